@@ -1,0 +1,56 @@
+"""The part of ./dev that runs on the machine's own Python: installs the toolchain and enters it."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from tools.cache import digest, once
+from tools.paths import CACHE, CONDA_LOCK, ROOT
+from tools.process import pip_install, run
+
+RATTLER_VERSION = "0.30.0"
+COMPILER = "x86_64-conda-linux-gnu-g++"
+
+
+def conda(*arguments: str | Path) -> None:
+    """Runs tools/conda.py. `pip --target` gets its library, as the machine may lack `venv`."""
+    folder = CACHE / f"rattler-{RATTLER_VERSION}"
+    wheel = f"py-rattler=={RATTLER_VERSION}"
+    once(
+        folder,
+        "rattler",
+        RATTLER_VERSION,
+        lambda: pip_install(sys.executable, "--upgrade", "--target", folder, wheel),
+    )
+    env = {**os.environ, "PYTHONPATH": str(folder)}
+    run(sys.executable, "-m", "tools.conda", *arguments, env=env)
+
+
+def environment(prefix: Path) -> dict[str, str]:
+    """The variables under which every command of ./dev runs."""
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+    return {
+        **inherited,
+        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "HEADRACE_TOOLCHAIN": str(prefix),
+        "CXX": str(prefix / "bin" / COMPILER),
+        "PYTHONPATH": str(ROOT),
+        "PYTHONNOUSERSITE": "1",
+        "CCACHE_DIR": str(CACHE / "ccache"),
+        # These three let another checkout hit the cache, precompiled header included.
+        "CCACHE_BASEDIR": str(ROOT),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
+    }
+
+
+def enter_toolchain(arguments: list[str]) -> NoReturn:
+    """Replaces this process with tools/commands.py on the toolchain's Python."""
+    if arguments == ["lock"]:
+        conda("lock")
+    version = digest(CONDA_LOCK)[:12]
+    prefix = CACHE / f"toolchain-{version}"
+    once(prefix, "toolchain", version, lambda: conda("install", prefix))
+    python = str(prefix / "bin" / "python")
+    os.execve(python, [python, "-P", "-m", "tools.commands", *arguments], environment(prefix))

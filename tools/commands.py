@@ -1,0 +1,68 @@
+"""The commands of ./dev. Runs inside the toolchain."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from tools import toolchain
+from tools.build import PRESET_FOLDERS, build
+from tools.lint import lint, reformat
+from tools.paths import BUILD, PYTHON_WANTED
+from tools.process import run
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="./dev", description="Each command sets up first.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    building = commands.add_parser("build", help="build build/bin/headrace, or other targets")
+    building.add_argument("targets", nargs="*", default=["headrace"], metavar="TARGET")
+    building.add_argument("--preset", choices=PRESET_FOLDERS, default="release")
+    commands.add_parser("test", help="build, lint, type-check and run every test")
+    for name, purpose in (("lint", "check style and types"), ("format", "format the sources")):
+        command = commands.add_parser(name, help=purpose)
+        command.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    commands.add_parser("run", help="run any command inside the toolchain")
+    commands.add_parser("lock", help="pin the newest packages that the .in files allow")
+    return parser
+
+
+def _test() -> None:
+    build(["headrace", "headrace_tests"])
+    lint([])
+    run(BUILD / "bin" / "headrace_tests", "--gtest_brief=1")
+    run("pytest", "-n", "2", "tests")
+
+
+def _become(command: list[str]) -> None:
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        sys.exit(f"dev: cannot run {command[0]}: {error.strerror}")
+
+
+def main() -> None:
+    passes_arguments_on = sys.argv[1:2] == ["run"]
+    parser = _parser()
+    options = parser.parse_args(sys.argv[1:2] if passes_arguments_on else None)
+    if options.command == "lock":
+        toolchain.lock_python_packages(PYTHON_WANTED)
+    toolchain.complete()
+    match options.command:
+        case "build":
+            build(options.targets, options.preset)
+        case "test":
+            _test()
+        case "lint":
+            lint(options.paths)
+        case "format":
+            reformat(options.paths)
+        case "run":
+            _become(sys.argv[2:] or parser.error("run needs a command"))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

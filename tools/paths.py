@@ -1,0 +1,15 @@
+"""Where things are: the checkout, and the cache that every checkout shares."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+HEADRACE = BUILD / "bin" / "headrace"
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "headrace"
+
+CONDA_WANTED = ROOT / "tools" / "conda.in"
+CONDA_LOCK = ROOT / "tools" / "conda.lock"
+PYTHON_WANTED = ROOT / "tools" / "requirements.in"
+PYTHON_LOCK = ROOT / "tools" / "requirements.txt"

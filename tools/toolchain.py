@@ -1,0 +1,37 @@
+"""Adds to the toolchain what conda-forge lacks: DuckDB's header and the Python packages."""
+
+import json
+import sys
+from pathlib import Path
+
+from tools.archives import DUCKDB
+from tools.cache import digest, once
+from tools.paths import PYTHON_LOCK
+from tools.process import output, pip_install
+
+PREFIX = Path(sys.prefix)
+
+
+def complete() -> None:
+    once(PREFIX, "duckdb-header", DUCKDB.sha256, _install_duckdb_header)
+    once(
+        PREFIX,
+        "python-packages",
+        digest(PYTHON_LOCK),
+        lambda: pip_install(sys.executable, "--no-deps", "-r", PYTHON_LOCK),
+    )
+
+
+def _install_duckdb_header() -> None:
+    header = DUCKDB.read("external/duckdb/src/include")["duckdb.h"]
+    (PREFIX / "include" / "duckdb.h").write_bytes(header)
+
+
+def lock_python_packages(wanted: Path) -> None:
+    """Pins what a requirements `.in` file names, and all that it needs, in the `.txt` beside it."""
+    resolve = ["install", "-q", "--dry-run", "--ignore-installed", "--report", "-", "-r"]
+    report = json.loads(output(sys.executable, "-m", "pip", *resolve, wanted))
+    packages = [each["metadata"] for each in report["install"]]
+    pins = sorted(f"{each['name'].lower()}=={each['version']}\n" for each in packages)
+    heading = f"# Written by `./dev lock` from {wanted.name}.\n"
+    wanted.with_suffix(".txt").write_text(heading + "".join(pins))
