@@ -1,0 +1,86 @@
+#include "base/error.hpp"
+
+#include <filesystem>
+#include <new>
+#include <utility>
+
+#include "base/fmt.hpp"
+
+namespace headrace {
+
+std::string_view name_of(Code code) {
+  // clang-format off
+  switch (code) {
+    case Code::Internal: return "INTERNAL";
+    case Code::Usage: return "USAGE";
+    case Code::NoProject: return "NO_PROJECT";
+    case Code::InvalidYaml: return "INVALID_YAML";
+    case Code::UnknownKey: return "UNKNOWN_KEY";
+    case Code::InvalidValue: return "INVALID_VALUE";
+    case Code::DuplicateName: return "DUPLICATE_NAME";
+    case Code::SqlSyntax: return "SQL_SYNTAX";
+    case Code::NotAQuery: return "NOT_A_QUERY";
+    case Code::UnknownTable: return "UNKNOWN_TABLE";
+    case Code::UnknownVar: return "UNKNOWN_VAR";
+    case Code::UnknownModel: return "UNKNOWN_MODEL";
+    case Code::UnknownColumn: return "UNKNOWN_COLUMN";
+    case Code::Cycle: return "CYCLE";
+    case Code::Volatile: return "VOLATILE";
+    case Code::UntrackedInput: return "UNTRACKED_INPUT";
+    case Code::LimitExceeded: return "LIMIT_EXCEEDED";
+    case Code::SqlError: return "SQL_ERROR";
+    case Code::UnsupportedType: return "UNSUPPORTED_TYPE";
+    case Code::DuplicateColumn: return "DUPLICATE_COLUMN";
+    case Code::ContractBroken: return "CONTRACT_BROKEN";
+    case Code::OutOfMemory: return "OUT_OF_MEMORY";
+    case Code::SourceMissing: return "SOURCE_MISSING";
+    case Code::SourceMalformed: return "SOURCE_MALFORMED";
+    case Code::SourceAmbiguous: return "SOURCE_AMBIGUOUS";
+    case Code::SourceChanged: return "SOURCE_CHANGED";
+    case Code::ConfirmationRequired: return "CONFIRMATION_REQUIRED";
+    case Code::VersionGone: return "VERSION_GONE";
+    case Code::Damaged: return "DAMAGED";
+    case Code::Storage: return "STORAGE";
+    case Code::WorkspaceTooNew: return "WORKSPACE_TOO_NEW";
+    case Code::NoRun: return "NO_RUN";
+    case Code::UnknownRun: return "UNKNOWN_RUN";
+    case Code::RunExpired: return "RUN_EXPIRED";
+    case Code::RunNotComplete: return "RUN_NOT_COMPLETE";
+    case Code::RunFinished: return "RUN_FINISHED";
+    case Code::Cancelled: return "CANCELLED";
+    case Code::Interrupted: return "INTERRUPTED";
+    case Code::AlreadyExists: return "ALREADY_EXISTS";
+  }
+  // clang-format on
+  return "INTERNAL";
+}
+
+std::string to_text(const Problem& problem) {
+  if (problem.file.empty()) return problem.message;
+  if (problem.line == 0) return fmt("{}: {}", problem.file, problem.message);
+  return fmt("{}:{}: {}", problem.file, problem.line, problem.message);
+}
+
+Error::Error(Code code, std::string message, std::string file, int line)
+    : Error(Problem{code, std::move(message), std::move(file), line}) {}
+
+Error::Error(Problem problem) : Error(std::vector{std::move(problem)}) {}
+
+Error::Error(std::vector<Problem> problems)
+    : std::runtime_error(to_text(problems.at(0))), problems_(std::move(problems)) {}
+
+std::vector<Problem> current_problems() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error.problems();
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {{Code::Storage, fmt("{}: {}", error.path1().string(), error.code().message())}};
+  } catch (const std::bad_alloc&) {
+    return {{Code::OutOfMemory, "the machine ran out of memory; set a lower memory_limit so that work spills to disk"}};
+  } catch (const std::exception& error) {
+    return {{Code::Internal, fmt("{}; this is a fault in Headrace, please report it", error.what())}};
+  }
+}
+
+}  // namespace headrace

@@ -1,0 +1,51 @@
+#include "base/time.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+
+namespace headrace {
+namespace {
+
+template <class Time>
+bool reads_as(const std::string& text, const char* format, Time& time) {
+  std::istringstream stream(text);
+  stream >> std::chrono::parse(format, time);
+  return !stream.fail() && stream.peek() == std::istringstream::traits_type::eof();
+}
+
+}  // namespace
+
+Timestamp system_time() {
+  return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+}
+
+std::string to_text(Timestamp time) {
+  return fmt("{:%FT%T}Z", time);
+}
+
+Timestamp parse_time(std::string_view text, std::string_view zone) {
+  std::string iso(text);
+  std::ranges::replace(iso, ' ', 'T');
+  for (const char* format : {"%FT%TZ", "%FT%T%Ez", "%FT%T%z", "%FT%RZ", "%FT%R%Ez"}) {
+    if (Timestamp time; reads_as(iso, format, time)) return time;
+  }
+  for (const char* format : {"%FT%T", "%FT%R", "%F"}) {
+    if (std::chrono::local_time<std::chrono::microseconds> time; reads_as(iso, format, time)) {
+      return std::chrono::locate_zone(zone)->to_sys(time, std::chrono::choose::earliest);
+    }
+  }
+  throw Error(Code::Usage, fmt("'{}' is not a time; write it as 2027-01-02 or 2027-01-02T04:00:00Z", text));
+}
+
+std::string rough_duration(std::chrono::duration<double> length) {
+  const double seconds = std::max(length.count(), 0.0);
+  if (seconds < 90) return fmt("{:.0f} s", seconds);
+  if (seconds < 90 * 60) return fmt("{:.0f} min", seconds / 60);
+  if (seconds < 48 * 3600) return fmt("{:.0f} h", seconds / 3600);
+  return fmt("{:.0f} days", seconds / 86400);
+}
+
+}  // namespace headrace

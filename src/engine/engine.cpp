@@ -1,0 +1,99 @@
+#include "engine/engine.hpp"
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+#include "base/parallel.hpp"
+#include "engine/connection.hpp"
+#include "engine/held_rows.hpp"
+#include "engine/quote.hpp"
+#include "engine/row_sink.hpp"
+
+namespace headrace::engine {
+namespace {
+
+using Database = Handle<duckdb_database, duckdb_close>;
+using RawConnection = Handle<duckdb_connection, duckdb_disconnect>;
+
+Database open_database(const Options& options) {
+  duckdb_config raw_config = nullptr;
+  duckdb_create_config(&raw_config);
+  const Handle<duckdb_config, duckdb_destroy_config> config(raw_config);
+  const auto set = [&](const char* name, const std::string& value) {
+    if (duckdb_set_config(config.get(), name, value.c_str()) == DuckDBError) {
+      throw Error(Code::InvalidValue, fmt("'{}' is not a valid {}", value, name));
+    }
+  };
+  set("autoinstall_known_extensions", "false");
+  set("autoload_known_extensions", "false");
+  // The operating system already caches parts; a second copy would only use up the memory limit.
+  set("enable_external_file_cache", "false");
+  set("temp_directory", options.spill_folder);
+  if (options.threads > 0) set("threads", std::to_string(options.threads));
+  if (!options.memory_limit.empty()) set("memory_limit", options.memory_limit);
+
+  duckdb_database database = nullptr;
+  char* failure = nullptr;
+  if (duckdb_open_ext(nullptr, &database, config.get(), &failure) == DuckDBError) {
+    throw Error(Code::InvalidValue, take_text(failure));
+  }
+  return Database(database);
+}
+
+RawConnection connect(duckdb_database database, const Options& options) {
+  duckdb_connection raw = nullptr;
+  if (duckdb_connect(database, &raw) == DuckDBError) throw Error(Code::Internal, "cannot connect to DuckDB");
+  RawConnection connection(raw);
+  run_statements(raw, "SET errors_as_json = true");
+  if (!options.working_folder.empty()) {
+    run_statements(raw, "SET file_search_path = " + quote_text(options.working_folder.native()));
+  }
+  return connection;
+}
+
+}  // namespace
+
+std::string_view Engine::version() {
+  return duckdb_library_version();
+}
+
+int Engine::threads() const {
+  return options_.threads > 0 ? options_.threads : core_count();
+}
+
+void Engine::open() {
+  Database database = open_database(options_);
+  RawConnection first = connect(database.get(), options_);
+  try {
+    // Left alone, both would follow the machine.
+    run_statements(first.get(),
+                   "SET GLOBAL Calendar = 'gregorian'; SET GLOBAL TimeZone = " + quote_text(options_.timezone));
+  } catch (const Error&) {
+    throw Error(Code::InvalidValue, fmt("unknown timezone '{}'; use a name such as Europe/Berlin", options_.timezone),
+                "headrace.yaml");
+  }
+  register_held_rows(database.get(), first.get(), held_rows_);
+  register_row_sinks(first.get(), row_sinks_);
+  database_ = std::move(database);
+  idle_.push_back(connections_.emplace_back(std::move(first)).get());
+}
+
+duckdb_connection Engine::take_connection() {
+  const std::scoped_lock lock(mutex_);
+  if (!database_) open();
+  if (idle_.empty()) return connections_.emplace_back(connect(database_.get(), options_)).get();
+  duckdb_connection connection = idle_.back();
+  idle_.pop_back();
+  return connection;
+}
+
+void Engine::return_connection(duckdb_connection connection) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(connection);
+}
+
+void Engine::interrupt() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& connection : connections_) duckdb_interrupt(connection.get());
+}
+
+}  // namespace headrace::engine

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/handles.hpp"
+#include "engine/registry.hpp"
+
+namespace headrace::engine {
+
+class Connection;
+struct HeldRows;
+struct RowSink;
+
+struct Options {
+  std::string timezone = "UTC";
+  /// As in "4GB". Empty leaves DuckDB's default, 80 percent of the machine's memory.
+  std::string memory_limit;
+  /// 0 uses every core.
+  int threads = 0;
+  /// Where work that outgrows the limit goes. Created on demand. Empty forbids spilling.
+  std::filesystem::path spill_folder;
+  /// Where relative file names in SQL start.
+  std::filesystem::path working_folder;
+};
+
+/// One in-memory DuckDB, which never loads or downloads an extension. It opens on the first connection, so an engine
+/// that is never used costs nothing. Thread-safe. It must outlive its connections.
+class Engine {
+ public:
+  explicit Engine(Options options) : options_(std::move(options)) {}
+
+  static std::string_view version();
+  [[nodiscard]] int threads() const;
+
+  /// Stops the statements that are running now. They throw `Cancelled`.
+  void interrupt();
+
+  /// Results kept in memory. `headrace_rows(key)` scans one, and so does a table name that no view has taken,
+  /// when its lower-case form is a key.
+  Registry<const HeldRows>& held_rows() { return held_rows_; }
+  /// Where `headrace_hash(key, columns…)` adds up what it sees.
+  Registry<RowSink>& row_sinks() { return row_sinks_; }
+
+ private:
+  friend class Connection;
+  void open();
+  duckdb_connection take_connection();
+  void return_connection(duckdb_connection connection);
+
+  Options options_;
+  std::mutex mutex_;
+  Handle<duckdb_database, duckdb_close> database_;
+  std::vector<Handle<duckdb_connection, duckdb_disconnect>> connections_;
+  std::vector<duckdb_connection> idle_;
+  Registry<const HeldRows> held_rows_;
+  Registry<RowSink> row_sinks_;
+};
+
+}  // namespace headrace::engine

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "engine/bound_query.hpp"
+#include "engine/held_rows.hpp"
+#include "engine/version.hpp"
+
+namespace headrace::engine {
+
+struct Written {
+  /// Has one part, named by the file's name.
+  Version version;
+  /// The same rows, if the query was `small` and so was its result.
+  std::shared_ptr<const HeldRows> held;
+};
+
+/// Computes, hashes and writes a query's rows in one pass, such that `scan_sql` gives back exactly those types and
+/// values. `file` must be new; it is not synced, and a failure removes it.
+Written write_part(Connection& connection, const Query& query, const std::filesystem::path& file);
+
+}  // namespace headrace::engine

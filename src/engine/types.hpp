@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "engine/handles.hpp"
+
+namespace headrace::engine {
+
+/// The type as one would write it in a cast. Throws `UnsupportedType` for one that the C API cannot describe.
+std::string type_sql(duckdb_logical_type type);
+
+/// The type that holds the same values in Parquet without loss; often the type itself. With `wide_integers`, it also
+/// holds HUGEINTs of 39 digits.
+std::string stored_type_sql(duckdb_logical_type type, bool wide_integers);
+
+/// Whether some value of the type may fail to come back from its stand-in, so that a written part must be read back.
+bool is_fragile(duckdb_logical_type type);
+
+}  // namespace headrace::engine

@@ -1,0 +1,83 @@
+#include "engine/version.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+
+namespace headrace::engine {
+namespace {
+
+/// `value` as the column's type. A collation is no part of a cast, and NULL is no type that one can name.
+std::string restored(const std::string& value, const Column& column) {
+  if (column.untyped()) return "NULL";
+  if (column.collated()) return fmt("CAST({} AS VARCHAR) COLLATE {}", value, column.type.substr(kCollatedText.size()));
+  return fmt("CAST({} AS {})", value, column.type);
+}
+
+}  // namespace
+
+const Column* find_column(const Schema& schema, std::string_view name) {
+  const auto found = std::ranges::find(schema, lower(name), [](const Column& column) { return lower(column.name); });
+  return found == schema.end() ? nullptr : &*found;
+}
+
+std::int64_t Version::rows() const {
+  std::int64_t total = 0;
+  for (const Part& part : parts) total += part.rows;
+  return total;
+}
+
+VersionId Version::id() const {
+  Hasher hasher;
+  hasher.add(digest_of(schema));
+  for (const Part& part : parts) hasher.add(part.file).add(part.digest);
+  return {hasher.finish()};
+}
+
+std::optional<Digest> Version::row_digest() const {
+  Digest sum;
+  for (const Part& part : parts) {
+    if (!part.row_sum) return std::nullopt;
+    sum += *part.row_sum;
+  }
+  return Hasher().add(digest_of(schema)).add(rows()).add(sum).finish();
+}
+
+Digest Version::content() const {
+  if (const auto digest = row_digest()) return *digest;
+  Digest sum;
+  for (const Part& part : parts) sum += Hasher().add(part.digest).add(hive ? part.file : "").finish();
+  return Hasher().add(digest_of(schema)).add(sum).finish();
+}
+
+Digest digest_of(const Schema& schema) {
+  Hasher hasher;
+  for (const Column& column : schema) hasher.add(column.name).add(column.type);
+  return hasher.finish();
+}
+
+std::string scan_sql(const Version& version, const std::filesystem::path& folder) {
+  std::vector<std::string> columns;
+  for (const Column& column : version.schema) {
+    const std::string name = quote_name(column.name);
+    if (version.parts.empty()) {
+      columns.push_back(fmt("{} AS {}", restored("NULL", column), name));
+    } else if (column.encoded || version.mixed || version.hive) {
+      columns.push_back(fmt("{} AS {}", restored("part." + name, column), name));
+    } else {
+      columns.push_back(name);
+    }
+  }
+  if (version.parts.empty()) return fmt("SELECT {} WHERE false", join(columns));
+
+  std::vector<std::string> files;
+  files.reserve(version.parts.size());
+  for (const Part& part : version.parts) files.push_back(quote_file(folder / part.file));
+  return fmt("SELECT {} FROM read_parquet([{}], {}{}) AS part", join(columns), join(files),
+             version.hive ? "hive_partitioning = true, hive_types_autocast = false" : "hive_partitioning = false",
+             version.mixed ? ", union_by_name = true" : "");
+}
+
+}  // namespace headrace::engine

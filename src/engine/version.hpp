@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/ids.hpp"
+
+namespace headrace::engine {
+
+inline constexpr std::string_view kNullType = R"("NULL")";
+inline constexpr std::string_view kCollatedText = "VARCHAR COLLATE ";
+
+struct Column {
+  std::string name;
+  /// As DuckDB spells it in a cast; a text column's collation follows it.
+  std::string type;
+  /// Parquet cannot hold the type, so parts hold a stand-in that is cast back on reading.
+  bool encoded = false;
+
+  [[nodiscard]] bool untyped() const { return type == kNullType; }
+  [[nodiscard]] bool collated() const { return type.starts_with(kCollatedText); }
+  bool operator==(const Column& other) const { return name == other.name && type == other.type; }
+  auto fields(this auto& self) { return std::tie(self.name, self.type, self.encoded); }
+};
+
+using Schema = std::vector<Column>;
+
+/// The column of that name in any letter case, or null.
+const Column* find_column(const Schema& schema, std::string_view name);
+
+/// One immutable Parquet file.
+struct Part {
+  /// A name in the project's folder of parts, or the absolute path of a source file left in place.
+  std::string file;
+  std::int64_t bytes = 0;
+  std::int64_t rows = 0;
+  /// Of the file's bytes.
+  Digest digest;
+  /// The sum of its rows' hashes under the version's schema. A file that was copied without being read has none.
+  std::optional<Digest> row_sum;
+
+  [[nodiscard]] bool in_place() const { return file.starts_with('/'); }
+  auto fields(this auto& self) { return std::tie(self.file, self.bytes, self.rows, self.digest, self.row_sum); }
+};
+
+/// One immutable state of one table.
+struct Version {
+  Schema schema;
+  std::vector<Part> parts;
+  /// The parts differ from the schema or each other in their columns or types, so are matched by name and cast.
+  bool mixed = false;
+  /// Some columns come from `name=value` folders in the parts' paths.
+  bool hive = false;
+
+  auto fields(this auto& self) { return std::tie(self.schema, self.parts, self.mixed, self.hive); }
+
+  [[nodiscard]] std::int64_t rows() const;
+  [[nodiscard]] VersionId id() const;
+  /// Names the bag of rows, whatever its order and its split into parts. Nothing if some part has no `row_sum`.
+  [[nodiscard]] std::optional<Digest> row_digest() const;
+  /// The row digest, or else a digest of the parts' bytes. Equal values mean equal rows.
+  [[nodiscard]] Digest content() const;
+};
+
+Digest digest_of(const Schema& schema);
+
+/// A query for the version's rows with exactly its types. `folder` holds the parts.
+std::string scan_sql(const Version& version, const std::filesystem::path& folder);
+
+}  // namespace headrace::engine

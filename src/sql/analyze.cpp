@@ -1,0 +1,191 @@
+#include "sql/analyze.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "sql/functions.hpp"
+#include "sql/pivot.hpp"
+#include "sql/references.hpp"
+#include "sql/tree.hpp"
+
+namespace headrace::sql {
+namespace {
+
+constexpr int kDeepestNesting = 1000;
+
+/// Leaves out where things stand in the text.
+Digest digest_of_tree(std::string_view serialized) {
+  // Inside a JSON string the quotes would be escaped, so this matches keys alone.
+  constexpr std::string_view kLocation = R"("query_location":)";
+  std::string kept;
+  for (std::size_t at = 0; (at = serialized.find(kLocation)) != std::string_view::npos;) {
+    kept += serialized.substr(0, at);
+    serialized.remove_prefix(serialized.find_first_of(",}", at));
+  }
+  return digest_of(kept += serialized);
+}
+
+/// For statements that have no tree of their own.
+Digest digest_of_tokens(Tokens tokens) {
+  Hasher hasher;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    // Symbols that touch form one operator.
+    const bool joins = at > 0 && tokens[at].kind == TokenKind::Symbol && tokens[at - 1].kind == TokenKind::Symbol &&
+                       tokens[at - 1].end() == tokens[at].offset &&
+                       !std::string_view("(),").contains(tokens[at].text) &&
+                       !std::string_view("(),").contains(tokens[at - 1].text);
+    hasher.add(tokens[at].text).add(joins ? 1 : 0);
+  }
+  return hasher.finish();
+}
+
+Facts facts_of_tokens(std::string_view text, Tokens tokens) {
+  Facts facts{.begin = tokens.front().offset, .end = tokens.back().end()};
+  int line = 1;
+  std::size_t counted_to = 0;
+  for (const Token& token : tokens) {
+    facts.depth = std::max(facts.depth, token.depth);
+    facts.collations |= token.is("collate");
+    if (token.kind != TokenKind::Parameter) continue;
+    line += line_at(text.substr(counted_to), token.offset - counted_to) - 1;
+    counted_to = token.offset;
+    facts.vars.push_back({lower(token.text.substr(1)), token.offset, line});
+  }
+  return facts;
+}
+
+/// Refuses what would be slow or unsafe to hand to the parser.
+void check_tokens(std::string_view text, Tokens tokens) {
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
+    throw Error(Code::SqlSyntax, "the text holds a zero byte; save the file as UTF-8", {}, line_at(text, zero));
+  }
+  const auto deep = std::ranges::find_if(tokens, [](const Token& token) { return token.depth > kDeepestNesting; });
+  if (deep != tokens.end()) {
+    throw Error(Code::LimitExceeded, "the SQL is nested more than 1,000 levels deep; split it into several models", {},
+                line_at(text, deep->offset));
+  }
+}
+
+std::size_t offset_before(const std::vector<Edit>& edits, std::size_t offset) {
+  for (const Edit& edit : edits) {
+    if (offset < edit.offset + edit.text.size()) break;
+    offset = offset + edit.length - edit.text.size();
+  }
+  return offset;
+}
+
+Facts facts_of_query(engine::Connection& connection, std::string_view text, Tokens all, std::string_view serialized) {
+  const std::vector<Tokens> statements = split_statements(all);
+  if (statements.empty() && !all.empty()) throw Error(Code::NotAQuery, "there is no query here", {}, 1);
+  Tree tree;
+  std::vector<Edit> edits;
+  try {
+    tree = read_tree(serialized, text);
+  } catch (const Error& error) {
+    if (error.code() != Code::NotAQuery) throw;
+    if (statements.size() == 1) edits = edits_without_pivots(statements[0]);
+    if (edits.empty()) {
+      const int line = statements.empty() ? 1 : line_at(text, statements.back().front().offset);
+      throw Error(error.code(), error.problem().message, {}, line);
+    }
+    tree = parse(connection, splice(text, edits));
+  }
+  const Tokens tokens = statements.at(0);
+  Facts facts = facts_of_tokens(text, tokens);
+  facts.dynamic = !edits.empty();
+  facts.digest = facts.dynamic ? digest_of_tokens(tokens) : digest_of_tree(serialized);
+  facts.ordered =
+      std::ranges::any_of(tree.at("modifiers"), [](const Tree& m) { return m.at("type") == "ORDER_MODIFIER"; });
+  collect_references(tree, {text, tokens, [&](std::size_t offset) { return offset_before(edits, offset); }}, facts);
+  return facts;
+}
+
+/// Parses one body of a macro as a query, on the lines where it stands.
+void add_macro_body(engine::Connection& connection, std::string_view text, Tokens body, Facts& facts) {
+  const bool is_table = body.front().is("table");
+  if (is_table) body = body.subspan(1);
+  if (body.empty()) throw Error(Code::SqlSyntax, "this macro has no body", {}, line_at(text, facts.begin));
+  const std::size_t begin = body.front().offset;
+  const std::string prefix = (is_table ? "" : "SELECT ") + std::string(line_at(text, begin) - 1, '\n');
+  const Tree tree = parse(connection, prefix + std::string(text.substr(begin, body.back().end() - begin)));
+  collect_references(tree, {text, body, [&](std::size_t offset) { return begin + offset - prefix.size(); }}, facts);
+}
+
+/// CREATE [OR REPLACE] MACRO [IF NOT EXISTS] name (parameters) AS [TABLE] body [, (parameters) AS [TABLE] body]…
+Macro analyze_macro(engine::Connection& connection, std::string_view text, Tokens tokens) {
+  const int line = line_at(text, tokens.front().offset);
+  std::size_t at = 0;
+  const auto skip = [&](std::string_view word) { return at < tokens.size() && tokens[at].is(word) && ++at > 0; };
+  const bool creates = skip("create") && (!skip("or") || skip("replace")) && (skip("macro") || skip("function")) &&
+                       (!skip("if") || (skip("not") && skip("exists")));
+  if (!creates || at + 1 >= tokens.size() || !tokens[at + 1].is("(")) {
+    throw Error(Code::SqlSyntax, "a macro file holds only statements of the form CREATE MACRO name(…) AS …", {}, line);
+  }
+  Macro macro{tokens[at++].name(), line, facts_of_tokens(text, tokens)};
+  if (reads_clock(lower(macro.name))) {
+    throw Error(Code::DuplicateName, fmt("{} is a function that reads the clock; name the macro otherwise", macro.name),
+                {}, line);
+  }
+  macro.facts.digest = digest_of_tokens(tokens);
+  do {
+    at = at < tokens.size() ? closing_bracket(tokens, at) + 1 : at;
+    if (!skip("as") || at == tokens.size())
+      throw Error(Code::SqlSyntax, "expected AS and a body after the parameters", {}, line);
+    const auto starts_overload = [&](std::size_t comma) {
+      if (!tokens[comma].is(",") || tokens[comma].depth > 0 || comma + 1 == tokens.size() || !tokens[comma + 1].is("("))
+        return false;
+      const std::size_t after = closing_bracket(tokens, comma + 1) + 1;
+      // In a table macro, `, (a + b) AS c` may be a column.
+      return after + 1 < tokens.size() && tokens[after].is("as") &&
+             tokens[after + 1].is("table") == tokens[at].is("table");
+    };
+    std::size_t end = at + 1;
+    while (end < tokens.size() && !starts_overload(end)) ++end;
+    add_macro_body(connection, text, tokens.subspan(at, end - at), macro.facts);
+    at = end;
+  } while (skip(","));
+  return macro;
+}
+
+}  // namespace
+
+std::vector<std::expected<Facts, Problem>> analyze_queries(engine::Connection& connection,
+                                                           const std::vector<std::string_view>& texts) {
+  std::vector<std::expected<Facts, Problem>> results;
+  std::vector<std::vector<Token>> tokens;
+  std::vector<std::string> serialized;
+  try {
+    for (const std::string_view text : texts) check_tokens(text, tokens.emplace_back(tokenize(text)));
+    serialized = serialize(connection, texts);
+  } catch (const Error& error) {
+    if (texts.size() == 1) return {std::unexpected(error.problem())};
+    // One text spoils the batch; find out which.
+    for (const std::string_view text : texts) results.push_back(analyze_queries(connection, {text}).front());
+    return results;
+  }
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    try {
+      results.emplace_back(facts_of_query(connection, texts[i], tokens[i], serialized[i]));
+    } catch (const Error& error) {
+      results.emplace_back(std::unexpected(error.problem()));
+    }
+  }
+  return results;
+}
+
+Facts analyze_query(engine::Connection& connection, std::string_view text) {
+  auto facts = std::move(analyze_queries(connection, {text}).front());
+  if (!facts) throw Error(facts.error());
+  return *std::move(facts);
+}
+
+std::vector<Macro> analyze_macros(engine::Connection& connection, std::string_view text) {
+  const std::vector<Token> tokens = tokenize(text);
+  check_tokens(text, tokens);
+  std::vector<Macro> macros;
+  for (const Tokens statement : split_statements(tokens)) macros.push_back(analyze_macro(connection, text, statement));
+  return macros;
+}
+
+}  // namespace headrace::sql

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/digest.hpp"
+
+namespace headrace::sql {
+
+/// A table named in FROM that is no CTE. Names are in lower case.
+struct TableUse {
+  std::string schema;
+  std::string name;
+  int line = 0;
+
+  auto fields(this auto& self) { return std::tie(self.schema, self.name, self.line); }
+};
+
+/// Files named in the SQL itself: `FROM 'a.csv'`, or a call such as `read_parquet('a/*.parquet')`.
+struct FileUse {
+  /// Empty for a bare file name.
+  std::string function;
+  std::vector<std::string> patterns;
+  /// The call has more than one argument.
+  bool has_options = false;
+  /// The name by which the query knows it, if the author gave none.
+  std::string implied_alias;
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  int line = 0;
+
+  auto fields(this auto& self) {
+    return std::tie(self.function, self.patterns, self.has_options, self.implied_alias, self.offset, self.length,
+                    self.line);
+  }
+};
+
+/// One `$name`.
+struct VarUse {
+  std::string name;
+  std::size_t offset = 0;
+  int line = 0;
+
+  auto fields(this auto& self) { return std::tie(self.name, self.offset, self.line); }
+};
+
+/// A function by its lower-case name, at its first use.
+struct Call {
+  std::string name;
+  int line = 0;
+
+  auto fields(this auto& self) { return std::tie(self.name, self.line); }
+};
+
+/// What can be known of a query or macro from its own text. Offsets are into that text, and lines start at 1.
+struct Facts {
+  /// Of the parsed SQL, so not of comments or layout.
+  Digest digest;
+  /// The statement, without what surrounds it.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::vector<TableUse> tables;
+  std::vector<FileUse> files;
+  std::vector<VarUse> vars;
+  /// Any of these may be a macro of the project.
+  std::vector<Call> functions;
+  /// Those in FROM that Headrace does not know: macros of the project, or else inputs that cannot be tracked.
+  std::vector<Call> table_functions;
+  /// What gives another answer each time, other than the clock.
+  std::vector<Call> volatile_calls;
+  bool reads_clock = false;
+  /// It closes with ORDER BY.
+  bool ordered = false;
+  /// It has a NULL with no cast.
+  bool untyped_nulls = false;
+  bool collations = false;
+  /// It has a PIVOT whose columns depend on the data.
+  bool dynamic = false;
+  /// It makes rows out of nothing, so small inputs do not mean little work.
+  bool generates_rows = false;
+  /// The deepest nesting of brackets.
+  int depth = 0;
+
+  auto fields(this auto& self) {
+    return std::tie(self.digest, self.begin, self.end, self.tables, self.files, self.vars, self.functions,
+                    self.table_functions, self.volatile_calls, self.reads_clock, self.ordered, self.untyped_nulls, self.collations,
+                    self.dynamic, self.generates_rows, self.depth);
+  }
+};
+
+}  // namespace headrace::sql

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+// What Headrace knows of DuckDB's functions, by lower-case name. DuckDB's own `stability` column misses several.
+namespace headrace::sql {
+
+/// `age` is among them, though only with one argument.
+bool reads_clock(std::string_view function);
+
+/// Keywords such as `current_timestamp`, which parse as column names.
+bool is_clock_keyword(std::string_view name);
+
+/// Draws random values, or looks at the state of the engine.
+bool is_volatile(std::string_view function);
+
+/// A table function whose rows follow from its arguments.
+bool is_pure_table_function(std::string_view function);
+
+/// A table function whose first argument names files.
+bool reads_files(std::string_view function);
+
+}  // namespace headrace::sql

@@ -1,0 +1,60 @@
+#include "sql/tree.hpp"
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+
+namespace headrace::sql {
+namespace {
+
+/// The parser counts characters.
+std::size_t offset_of_character(std::string_view text, std::size_t characters) {
+  std::size_t offset = 0;
+  for (; offset < text.size(); ++offset) {
+    if ((static_cast<unsigned char>(text[offset]) & 0xC0U) != 0x80 && characters-- == 0) break;
+  }
+  return std::min(offset, text.find_last_not_of(" \t\r\n"));
+}
+
+}  // namespace
+
+std::vector<std::string> serialize(engine::Connection& connection, const std::vector<std::string_view>& texts) {
+  engine::Statement statement = connection.prepare("SELECT json_serialize_sql(unnest($1::VARCHAR[]))");
+  statement.bind(1, texts);
+  engine::Result result = statement.stream();
+  std::vector<std::string> answers;
+  while (const engine::Chunk chunk = result.next()) {
+    for (idx_t row = 0; row < duckdb_data_chunk_get_size(chunk.get()); ++row) {
+      answers.emplace_back(engine::text_at(chunk, 0, row).value_or(""));
+    }
+  }
+  return answers;
+}
+
+Tree read_tree(std::string_view serialized, std::string_view text) {
+  Tree answer = Tree::parse(serialized, nullptr, false);
+  if (answer.is_discarded())
+    throw Error(Code::SqlSyntax, "a number is out of range; write infinity as 'inf'::DOUBLE", {}, 1);
+  if (!answer.at("error").get<bool>()) {
+    Tree& statements = answer.at("statements");
+    if (statements.size() == 1) return std::move(statements[0].at("node"));
+    throw Error(Code::NotAQuery, fmt("expected one query, but found {}", counted(std::ssize(statements), "statement")),
+                {}, 1);
+  }
+  const auto message = answer.at("error_message").get<std::string>();
+  if (answer.at("error_type") == "not implemented" && message.starts_with("Only SELECT")) {
+    throw Error(Code::NotAQuery, "this is not a single query; write one SELECT, FROM, WITH or PIVOT statement", {}, 1);
+  }
+  const int line = line_at(text, offset_of_character(text, std::stoull(answer.value("position", "0"))));
+  if (message.contains("max_expression_depth") || message.contains("memory exhausted")) {
+    throw Error(Code::LimitExceeded, "the SQL is nested more than 1,000 levels deep; split it into several models", {},
+                line);
+  }
+  throw Error(Code::SqlSyntax, message, {}, line);
+}
+
+Tree parse(engine::Connection& connection, std::string_view text) {
+  return read_tree(serialize(connection, {text}).at(0), text);
+}
+
+}  // namespace headrace::sql

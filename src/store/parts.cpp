@@ -1,0 +1,34 @@
+#include "store/parts.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+
+namespace headrace::store {
+
+fs::path Parts::new_path(const RunId& run) {
+  return folder_ / fmt("{}-{}.parquet", run.text, ++count_);
+}
+
+void Parts::adopt(const engine::Part& part) {
+  digests_.vouch(path(part), part.digest);
+}
+
+void Parts::discard(const engine::Part& part) {
+  digests_.forget(path(part));
+  fs::remove(path(part));
+}
+
+bool Parts::intact(const engine::Part& part) {
+  return digests_.digest(path(part)) == part.digest;
+}
+
+bool Parts::intact(const engine::Version& version) {
+  return std::ranges::all_of(version.parts, [this](const engine::Part& part) { return intact(part); });
+}
+
+bool Parts::reread(const engine::Part& part) {
+  return digests_.reread(path(part)) == part.digest;
+}
+
+}  // namespace headrace::store
