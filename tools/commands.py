@@ -7,14 +7,16 @@ from pathlib import Path
 
 from tools import toolchain
 from tools.build import PRESET_FOLDERS, build
+from tools.demo import demo
 from tools.lint import lint, reformat
-from tools.paths import BUILD, PYTHON_WANTED
+from tools.paths import BUILD, PYTHON_WANTED, ROOT
 from tools.process import run
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./dev", description="Each command sets up first.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands.add_parser("demo", help="build, then refresh and query the example project")
     building = commands.add_parser("build", help="build build/bin/headrace, or other targets")
     building.add_argument("targets", nargs="*", default=["headrace"], metavar="TARGET")
     building.add_argument("--preset", choices=PRESET_FOLDERS, default="release")
@@ -22,6 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, purpose in (("lint", "check style and types"), ("format", "format the sources")):
         command = commands.add_parser(name, help=purpose)
         command.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    commands.add_parser("bench", help="measure against other tools; see ./dev bench --help")
     commands.add_parser("run", help="run any command inside the toolchain")
     commands.add_parser("lock", help="pin the newest packages that the .in files allow")
     return parser
@@ -42,13 +45,19 @@ def _become(command: list[str]) -> None:
 
 
 def main() -> None:
-    passes_arguments_on = sys.argv[1:2] == ["run"]
+    passes_arguments_on = sys.argv[1:2] in (["bench"], ["run"])
     parser = _parser()
     options = parser.parse_args(sys.argv[1:2] if passes_arguments_on else None)
     if options.command == "lock":
-        toolchain.lock_python_packages(PYTHON_WANTED)
+        for wanted in (PYTHON_WANTED, *(ROOT / "bench" / "peers").glob("*.in")):
+            toolchain.lock_python_packages(wanted)
     toolchain.complete()
     match options.command:
+        case "demo":
+            build(["headrace"])
+            demo()
+        case "bench":
+            _become([sys.executable, "-P", "-m", "bench", *sys.argv[2:]])
         case "build":
             build(options.targets, options.preset)
         case "test":

@@ -29,8 +29,11 @@ def _install_duckdb_header() -> None:
 
 def lock_python_packages(wanted: Path) -> None:
     """Pins what a requirements `.in` file names, and all that it needs, in the `.txt` beside it."""
-    resolve = ["install", "-q", "--dry-run", "--ignore-installed", "--report", "-", "-r"]
-    report = json.loads(output(sys.executable, "-m", "pip", *resolve, wanted))
+    # Wheels only: building a source archive may download from anywhere.
+    resolve = ["install", "-q", "--dry-run", "--ignore-installed", "--only-binary", ":all:"]
+    report = json.loads(
+        output(sys.executable, "-m", "pip", *resolve, "--report", "-", "-r", wanted)
+    )
     packages = [each["metadata"] for each in report["install"]]
     pins = sorted(f"{each['name'].lower()}=={each['version']}\n" for each in packages)
     heading = f"# Written by `./dev lock` from {wanted.name}.\n"

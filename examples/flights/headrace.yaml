@@ -1,0 +1,24 @@
+name: flights
+
+vars:
+  late_minutes: 15        # An arrival this far behind its schedule counts as late.
+  min_route_flights: 365  # Routes flown less often are too thin to rank.
+
+sources:
+  raw:
+    flights: data/flights/*.csv
+    weather:
+      path: data/weather/*.csv
+      # One day's file cannot show these types: a dry day's rain is all 0, a calm day has no gusts.
+      columns:
+        temp: double
+        dewp: double
+        humid: double
+        wind_speed: double
+        wind_gust: double
+        precip: double
+        pressure: double
+        visib: double
+    airlines: data/airlines.csv
+    airports: data/airports.csv
+    planes: data/planes.csv

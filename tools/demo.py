@@ -1,0 +1,33 @@
+"""Refreshes the example, shows a result, adds a day of flights, and refreshes again."""
+
+import shlex
+import shutil
+
+from tools import flights
+from tools.paths import BUILD, HEADRACE, ROOT
+from tools.process import run
+
+PROJECT = BUILD / "demo"
+BUSIEST_CARRIERS = (
+    "select airline, flights, late_percent, mean_delay from carrier_delays "
+    "order by flights desc limit 5"
+)
+LATEST_DAYS = "from rolling_delays where origin = 'JFK' order by flight_date desc limit 3"
+
+
+def _show(caption: str, *arguments: str) -> None:
+    command = [str(HEADRACE.relative_to(ROOT)), "-C", str(PROJECT.relative_to(ROOT)), *arguments]
+    typed = " ".join(f'"{word}"' if " " in word else shlex.quote(word) for word in command)
+    print(f"\n# {caption}\n$ {typed}", flush=True)
+    run(*command)
+
+
+def demo() -> None:
+    shutil.rmtree(PROJECT, ignore_errors=True)
+    flights.create_project(PROJECT)
+    _show("Build every table from New York's flights of 2013, all but the last day.", "refresh")
+    _show("How punctual are the busiest airlines?", "query", BUSIEST_CARRIERS)
+    flights.add_last_day(PROJECT)
+    _show(f"The file for {flights.LAST_DAY} has arrived.", "refresh")
+    _show("The rolling average now includes it.", "query", LATEST_DAYS)
+    _show("Nothing has changed since, so nothing runs.", "refresh")
