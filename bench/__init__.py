@@ -1,0 +1,1 @@
+"""Benchmarks: the same SQL and data for Headrace, its peers and the floor."""

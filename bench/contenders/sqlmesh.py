@@ -1,0 +1,45 @@
+"""SQLMesh. It runs without sqlglot's compiled accelerator, with which it fails on import."""
+
+import yaml
+
+from bench.contenders.contender import Step
+from bench.contenders.peer import SCHEMA, Peer
+from bench.timing import Command
+from bench.workload import Model
+
+
+class SqlMesh(Peer):
+    name = "sqlmesh"
+    caches = (".cache", "logs")
+
+    def write_project(self) -> None:
+        config = {
+            "gateways": {"local": {"connection": {"type": "duckdb", "database": self.store}}},
+            "default_gateway": "local",
+            "model_defaults": {"dialect": "duckdb"},
+            "disable_anonymized_analytics": True,
+            "before_all": self.repeatable_macros(),
+        }
+        self.write_file("config.yaml", yaml.safe_dump(config))
+        self.write_models()
+
+    def write_model(self, model: Model) -> None:
+        kind = "VIEW" if model.is_view else "FULL"
+        sql = self.workload.translate(model, lambda name: f"{SCHEMA}.{name}")
+        header = f"MODEL (name {SCHEMA}.{model.name}, kind {kind});"
+        self.write_file(f"models/{model.name}.sql", f"{header}\n{sql}\n")
+
+    def command(self, step: Step) -> Command:
+        plan = [
+            "plan",
+            "--auto-apply",
+            "--no-prompts",
+            "--skip-tests",
+            "--skip-linter",
+            "--no-diff",
+        ]
+        if step is Step.ADDED:
+            # `sqlmesh run` follows its cron, and would not notice the new files.
+            for name in self.workload.readers_of_later_files():
+                plan += ["--restate-model", f"{SCHEMA}.{name}"]
+        return [self.programs / "sqlmesh", *plan]

@@ -1,0 +1,1 @@
+"""One module for each workload; each generates its data under the folder it is given."""

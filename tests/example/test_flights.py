@@ -1,0 +1,67 @@
+"""Every model of the example gives what plain DuckDB gives on the same files."""
+
+import subprocess
+
+from bench import plain
+from bench.workload import literal
+from bench.workloads import real
+from tools import flights
+from tools.paths import HEADRACE
+
+
+def headrace(project, *arguments):
+    result = subprocess.run([HEADRACE, "-C", project, *arguments], capture_output=True, check=False)
+    assert result.returncode == 0, result.stderr.decode()
+    return result.stdout
+
+
+def rows_that_differ(database, model, answer):
+    """Sorts both sides, exact columns first, and pairs their rows. Floats may differ a little."""
+    types = {name: kind for name, kind, *_ in database.execute(f"describe {model}").fetchall()}
+    assert database.sql(f"from {answer}").columns == list(types), model
+    floats = [name for name in types if types[name] == "DOUBLE"]
+    order = ", ".join([name for name in types if name not in floats] + floats)
+    differs = " or ".join(
+        f"(e.{name} is distinct from a.{name} and "
+        f"(abs(e.{name} - a.{name}) <= 1e-9 * abs(e.{name})) is not true)"
+        if name in floats
+        else f"e.{name} is distinct from a.{name}"
+        for name in types
+    )
+    return database.execute(f"""
+        select e::varchar as expected, a::varchar as actual
+        from (select *, row_number() over (order by {order}) as position from {model}) as e
+        full join (select *, row_number() over (order by {order}) as position from {answer}) as a
+            on e.position = a.position
+        where e.position is null or a.position is null or {differs}
+        limit 3
+    """).fetchall()
+
+
+def assert_every_model_is_right(project, scratch):
+    workload = real.describe(project)
+    with plain.compute(workload) as database:
+        for model in workload.models_by_name:
+            answer = scratch / f"{model}.parquet"
+            answer.write_bytes(headrace(project, "query", "--format", "parquet", f"from {model}"))
+            assert database.sql(f"from {model} limit 1").fetchall(), f"{model} has no rows"
+            assert rows_that_differ(database, model, literal(answer)) == [], model
+
+
+def extent(project):
+    sql = "select max(flight_date) as last_day, sum(flights) as flights from daily_delays"
+    return headrace(project, "query", "--format", "csv", sql).decode().splitlines()[1]
+
+
+def test_every_model_equals_plain_duckdb_before_and_after_a_day_is_added(tmp_path):
+    project = tmp_path / "flights"
+    flights.create_project(project)
+
+    headrace(project, "refresh")
+    assert extent(project) == "2013-12-30,336000"
+    assert_every_model_is_right(project, tmp_path)
+
+    flights.add_last_day(project)
+    headrace(project, "refresh")
+    assert extent(project) == "2013-12-31,336776"
+    assert_every_model_is_right(project, tmp_path)
