@@ -1,7 +1,9 @@
 """Adds to the toolchain what conda-forge lacks: DuckDB's header and the Python packages."""
 
+import compileall
 import json
 import sys
+import sysconfig
 from pathlib import Path
 
 from tools.archives import DUCKDB
@@ -13,6 +15,7 @@ PREFIX = Path(sys.prefix)
 
 
 def complete() -> None:
+    once(PREFIX, "bytecode", sys.version, _compile_standard_library)
     once(PREFIX, "duckdb-header", DUCKDB.sha256, _install_duckdb_header)
     once(
         PREFIX,
@@ -20,6 +23,11 @@ def complete() -> None:
         digest(PYTHON_LOCK),
         lambda: pip_install(sys.executable, "--no-deps", "-r", PYTHON_LOCK),
     )
+
+
+def _compile_standard_library() -> None:
+    """It comes uncompiled. Under PYTHONDONTWRITEBYTECODE that would slow each start of a peer."""
+    compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)
 
 
 def _install_duckdb_header() -> None:
