@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <ranges>
 
 namespace headrace::sql {
 namespace {
 
 bool among(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::contains(names, name);
+}
+
+/// For long lists: `words` are separated by spaces.
+bool among_words(std::string_view name, std::string_view words) {
+  return std::ranges::any_of(std::views::split(words, ' '), [&](auto word) { return std::string_view(word) == name; });
 }
 
 }  // namespace
@@ -44,6 +50,32 @@ bool is_volatile(std::string_view function) {
                           "uuid",
                           "uuidv4",
                           "uuidv7"});
+}
+
+bool is_aggregate(std::string_view function) {
+  return among_words(function,
+                     "any_value approx_count_distinct approx_quantile approx_top_k arbitrary arg_max arg_max_null "
+                     "arg_max_nulls_last arg_min arg_min_null arg_min_nulls_last argmax argmin array_agg avg bit_and "
+                     "bit_or bit_xor bitstring_agg bool_and bool_or corr count count_if count_star countif covar_pop "
+                     "covar_samp entropy favg first fsum geomean geometric_mean group_concat histogram "
+                     "histogram_exact json_group_array json_group_object kahan_sum kurtosis kurtosis_pop last list "
+                     "listagg mad max max_by mean median min min_by mode product quantile quantile_cont quantile_disc "
+                     "regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy "
+                     "reservoir_quantile sem skewness stddev stddev_pop stddev_samp string_agg sum sumkahan var_pop "
+                     "var_samp variance wavg weighted_avg");
+}
+
+bool unnests(std::string_view function) {
+  return among(function, {"generate_subscripts", "regexp_split_to_table", "unlist", "unnest"});
+}
+
+bool returns_list(std::string_view function) {
+  return among_words(function,
+                     "array_agg array_concat array_distinct array_filter array_sort array_transform flatten "
+                     "generate_series json_keys list list_concat list_distinct list_filter list_intersect list_sort "
+                     "list_transform list_value list_zip map_entries map_keys map_values range regexp_extract_all "
+                     "regexp_split_to_array split str_split str_split_regex string_split string_split_regex "
+                     "string_to_array");
 }
 
 bool is_pure_table_function(std::string_view function) {

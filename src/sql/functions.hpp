@@ -14,6 +14,15 @@ bool is_clock_keyword(std::string_view name);
 /// Draws random values, or looks at the state of the engine.
 bool is_volatile(std::string_view function);
 
+/// A built-in aggregate, or a built-in macro over one.
+bool is_aggregate(std::string_view function);
+
+/// In a select list it makes any number of rows out of one.
+bool unnests(std::string_view function);
+
+/// Its result is a list, whatever its arguments. Only the common ones are known.
+bool returns_list(std::string_view function);
+
 /// A table function whose rows follow from its arguments.
 bool is_pure_table_function(std::string_view function);
 
