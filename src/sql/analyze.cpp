@@ -4,6 +4,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "sql/free_names.hpp"
 #include "sql/functions.hpp"
 #include "sql/pivot.hpp"
 #include "sql/references.hpp"
@@ -101,8 +102,18 @@ Facts facts_of_query(engine::Connection& connection, std::string_view text, Toke
   return facts;
 }
 
+/// Of a list in brackets, whose entries may have types and defaults.
+std::vector<std::string> parameter_names(Tokens list) {
+  std::vector<std::string> names;
+  for (std::size_t at = 1; at < list.size(); ++at) {
+    if (at == 1 || (list[at - 1].is(",") && list[at - 1].depth == 1)) names.push_back(lower(list[at].name()));
+  }
+  return names;
+}
+
 /// Parses one body of a macro as a query, on the lines where it stands.
-void add_macro_body(engine::Connection& connection, std::string_view text, Tokens body, Facts& facts) {
+void add_macro_body(engine::Connection& connection, std::string_view text, Tokens parameters, Tokens body,
+                    Facts& facts) {
   const bool is_table = body.front().is("table");
   if (is_table) body = body.subspan(1);
   if (body.empty()) throw Error(Code::SqlSyntax, "this macro has no body", {}, line_at(text, facts.begin));
@@ -110,6 +121,7 @@ void add_macro_body(engine::Connection& connection, std::string_view text, Token
   const std::string prefix = (is_table ? "" : "SELECT ") + std::string(line_at(text, begin) - 1, '\n');
   const Tree tree = parse(connection, prefix + std::string(text.substr(begin, body.back().end() - begin)));
   collect_references(tree, {text, body, [&](std::size_t offset) { return begin + offset - prefix.size(); }}, facts);
+  facts.free_names |= !is_table && has_free_names(tree, parameter_names(parameters));
 }
 
 /// CREATE [OR REPLACE] MACRO [IF NOT EXISTS] name (parameters) AS [TABLE] body [, (parameters) AS [TABLE] body]…
@@ -129,6 +141,7 @@ Macro analyze_macro(engine::Connection& connection, std::string_view text, Token
   }
   macro.facts.digest = digest_of_tokens(tokens);
   do {
+    const std::size_t open = at;
     at = at < tokens.size() ? closing_bracket(tokens, at) + 1 : at;
     if (!skip("as") || at == tokens.size())
       throw Error(Code::SqlSyntax, "expected AS and a body after the parameters", {}, line);
@@ -142,7 +155,7 @@ Macro analyze_macro(engine::Connection& connection, std::string_view text, Token
     };
     std::size_t end = at + 1;
     while (end < tokens.size() && !starts_overload(end)) ++end;
-    add_macro_body(connection, text, tokens.subspan(at, end - at), macro.facts);
+    add_macro_body(connection, text, tokens.subspan(open, at - 2 - open), tokens.subspan(at, end - at), macro.facts);
     at = end;
   } while (skip(","));
   return macro;

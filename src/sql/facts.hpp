@@ -81,11 +81,13 @@ struct Facts {
   bool generates_rows = false;
   /// The deepest nesting of brackets.
   int depth = 0;
+  /// It is a scalar macro that may read columns of its caller which are not among its arguments.
+  bool free_names = false;
 
   auto fields(this auto& self) {
     return std::tie(self.digest, self.begin, self.end, self.tables, self.files, self.vars, self.functions,
-                    self.table_functions, self.volatile_calls, self.reads_clock, self.ordered, self.untyped_nulls, self.collations,
-                    self.dynamic, self.generates_rows, self.depth);
+                    self.table_functions, self.volatile_calls, self.reads_clock, self.ordered, self.untyped_nulls,
+                    self.collations, self.dynamic, self.generates_rows, self.depth, self.free_names);
   }
 };
 

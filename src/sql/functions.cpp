@@ -78,6 +78,12 @@ bool returns_list(std::string_view function) {
                      "string_to_array");
 }
 
+bool takes_lambda(std::string_view function) {
+  return among_words(function,
+                     "apply array_apply array_filter array_reduce array_transform filter list_apply "
+                     "list_filter list_reduce list_transform reduce");
+}
+
 bool is_pure_table_function(std::string_view function) {
   return among(function, {"duckdb_keywords", "generate_series", "icu_calendar_names", "json_each", "json_tree", "range",
                           "repeat", "repeat_row", "test_all_types", "unnest"});

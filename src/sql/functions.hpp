@@ -23,6 +23,9 @@ bool unnests(std::string_view function);
 /// Its result is a list, whatever its arguments. Only the common ones are known.
 bool returns_list(std::string_view function);
 
+/// Its second argument is a lambda.
+bool takes_lambda(std::string_view function);
+
 /// A table function whose rows follow from its arguments.
 bool is_pure_table_function(std::string_view function);
 
