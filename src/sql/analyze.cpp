@@ -167,10 +167,14 @@ std::vector<std::expected<Facts, Problem>> analyze_queries(engine::Connection& c
                                                            const std::vector<std::string_view>& texts) {
   std::vector<std::expected<Facts, Problem>> results;
   std::vector<std::vector<Token>> tokens;
+  std::vector<std::string> plain;
   std::vector<std::string> serialized;
   try {
-    for (const std::string_view text : texts) check_tokens(text, tokens.emplace_back(tokenize(text)));
-    serialized = serialize(connection, texts);
+    for (const std::string_view text : texts) {
+      check_tokens(text, tokens.emplace_back(tokenize(text)));
+      plain.push_back(with_plain_spaces(text, tokens.back()));
+    }
+    serialized = serialize(connection, {plain.begin(), plain.end()});
   } catch (const Error& error) {
     if (texts.size() == 1) return {std::unexpected(error.problem())};
     // One text spoils the batch; find out which.
@@ -179,7 +183,7 @@ std::vector<std::expected<Facts, Problem>> analyze_queries(engine::Connection& c
   }
   for (std::size_t i = 0; i < texts.size(); ++i) {
     try {
-      results.emplace_back(facts_of_query(connection, texts[i], tokens[i], serialized[i]));
+      results.emplace_back(facts_of_query(connection, plain[i], tokens[i], serialized[i]));
     } catch (const Error& error) {
       results.emplace_back(std::unexpected(error.problem()));
     }
@@ -196,8 +200,9 @@ Facts analyze_query(engine::Connection& connection, std::string_view text) {
 std::vector<Macro> analyze_macros(engine::Connection& connection, std::string_view text) {
   const std::vector<Token> tokens = tokenize(text);
   check_tokens(text, tokens);
+  const std::string plain = with_plain_spaces(text, tokens);
   std::vector<Macro> macros;
-  for (const Tokens statement : split_statements(tokens)) macros.push_back(analyze_macro(connection, text, statement));
+  for (const Tokens statement : split_statements(tokens)) macros.push_back(analyze_macro(connection, plain, statement));
   return macros;
 }
 

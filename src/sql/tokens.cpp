@@ -14,8 +14,19 @@ bool is_letter(char c) {
          static_cast<unsigned char>(c) >= 0x80;
 }
 
+/// The length of the Unicode space at `at`, or 0. These are the ones that DuckDB takes for spaces.
+std::size_t unicode_space_at(std::string_view sql, std::size_t at) {
+  if (static_cast<unsigned char>(sql[at]) < 0x80) return 0;
+  if (sql.substr(at).starts_with("\u00A0")) return 2;
+  const std::string_view next = sql.substr(at, 3);
+  const bool is_space = (next >= "\u2000" && next <= "\u200B") || next == "\u202F" || next == "\u205F" ||
+                        next == "\u2060" || next == "\u3000" || next == "\uFEFF";
+  return is_space ? 3 : 0;
+}
+
 std::size_t word_end(std::string_view sql, std::size_t at, bool with_dollars) {
-  while (at < sql.size() && (is_letter(sql[at]) || (with_dollars && sql[at] == '$'))) ++at;
+  while (at < sql.size() && unicode_space_at(sql, at) == 0 && (is_letter(sql[at]) || (with_dollars && sql[at] == '$')))
+    ++at;
   return at;
 }
 
@@ -79,6 +90,8 @@ std::vector<Token> tokenize(std::string_view sql) {
       end = std::min(sql.find_first_of("\r\n", at), sql.size());
     } else if (rest.starts_with("/*")) {
       end = comment_end(sql, at);
+    } else if (const std::size_t length = unicode_space_at(sql, at); length > 0) {
+      end = at + length;
     } else if (!std::string_view(" \t\n\r\f").contains(rest[0])) {
       TokenKind kind{};
       std::tie(kind, end) = scan_token(sql, at);
@@ -90,6 +103,18 @@ std::vector<Token> tokenize(std::string_view sql) {
     at = end;
   }
   return tokens;
+}
+
+std::string with_plain_spaces(std::string_view sql, Tokens tokens) {
+  std::string plain(sql);
+  for (std::size_t next = 0, at = 0; at < sql.size(); ++at) {
+    if (next < tokens.size() && at == tokens[next].offset) {
+      at = tokens[next++].end() - 1;
+    } else {
+      std::fill_n(plain.begin() + static_cast<std::ptrdiff_t>(at), unicode_space_at(sql, at), ' ');
+    }
+  }
+  return plain;
 }
 
 std::size_t closing_bracket(Tokens tokens, std::size_t open) {

@@ -32,6 +32,10 @@ using Tokens = std::span<const Token>;
 /// Leaves out white space and comments. A quote or comment that never ends is a last `Unclosed` token.
 std::vector<Token> tokenize(std::string_view sql);
 
+/// `sql` with a plain space for each byte of a Unicode space between its tokens. DuckDB shortens those before it
+/// parses, which would shift every later offset.
+std::string with_plain_spaces(std::string_view sql, Tokens tokens);
+
 /// The index of the bracket that closes `tokens[open]`, or `tokens.size()`.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);
 

@@ -101,6 +101,14 @@ TEST_F(Analyze, GivesTheExtentOfAFileUse) {
   EXPECT_EQ(facts("from 'a.csv' x").files.at(0).implied_alias, "");
 }
 
+TEST_F(Analyze, AUnicodeSpaceIsASpace) {
+  expect_extents({{"select\u00A01,\u00A02\u3000from\u00A0read_csv('a\u00A0b.csv')", "read_csv('a\u00A0b.csv')"},
+                  {"\uFEFF/* \u2003 */ from (pivot\u00A0'a.csv' on x)", "'a.csv'"}});
+  EXPECT_EQ(facts("select $floor\u00A0+ 1").vars.at(0).name, "floor");
+  EXPECT_EQ(facts("select\u00A01").digest, facts("select 1").digest);
+  EXPECT_EQ(macro("create\u00A0macro m() as table\u00A0from\u00A0'a.csv'").files.at(0).offset, 34);
+}
+
 TEST_F(Analyze, RefusesFilesThatItCannotTrack) {
   for (const char* text : {"from read_csv('a' || '.csv')", "from read_csv($file)", "from read_csv('a', skip = $n)"}) {
     EXPECT_EQ(problem(text).code, Code::UntrackedInput) << text;
