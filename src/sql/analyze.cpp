@@ -81,10 +81,12 @@ Facts facts_of_query(engine::Connection& connection, std::string_view text, Toke
   if (statements.empty() && !all.empty()) throw Error(Code::NotAQuery, "there is no query here", {}, 1);
   Tree tree;
   std::vector<Edit> edits;
+  bool dynamic = false;
   try {
     tree = read_tree(serialized, text);
   } catch (const Error& error) {
-    if (error.code() != Code::NotAQuery) throw;
+    dynamic = error.code() == Code::NotAQuery;
+    if (!dynamic && error.code() != Code::SqlError) throw;
     if (statements.size() == 1) edits = edits_without_pivots(statements[0]);
     if (edits.empty()) {
       const int line = statements.empty() ? 1 : line_at(text, statements.back().front().offset);
@@ -94,8 +96,8 @@ Facts facts_of_query(engine::Connection& connection, std::string_view text, Toke
   }
   const Tokens tokens = statements.at(0);
   Facts facts = facts_of_tokens(text, tokens);
-  facts.dynamic = !edits.empty();
-  facts.digest = facts.dynamic ? digest_of_tokens(tokens) : digest_of_tree(serialized);
+  facts.dynamic = dynamic;
+  facts.digest = edits.empty() ? digest_of_tree(serialized) : digest_of_tokens(tokens);
   facts.ordered =
       std::ranges::any_of(tree.at("modifiers"), [](const Tree& m) { return m.at("type") == "ORDER_MODIFIER"; });
   collect_references(tree, {text, tokens, [&](std::size_t offset) { return offset_before(edits, offset); }}, facts);
@@ -119,8 +121,19 @@ void add_macro_body(engine::Connection& connection, std::string_view text, Token
   if (body.empty()) throw Error(Code::SqlSyntax, "this macro has no body", {}, line_at(text, facts.begin));
   const std::size_t begin = body.front().offset;
   const std::string prefix = (is_table ? "" : "SELECT ") + std::string(line_at(text, begin) - 1, '\n');
-  const Tree tree = parse(connection, prefix + std::string(text.substr(begin, body.back().end() - begin)));
-  collect_references(tree, {text, body, [&](std::size_t offset) { return begin + offset - prefix.size(); }}, facts);
+  const std::string query = prefix + std::string(text.substr(begin, body.back().end() - begin));
+  Tree tree;
+  std::vector<Edit> edits;
+  try {
+    tree = parse(connection, query);
+  } catch (const Error& error) {
+    if (error.code() != Code::SqlError) throw;
+    edits = edits_without_pivots(tokenize(query));
+    tree = parse(connection, splice(query, edits));
+  }
+  collect_references(
+      tree, {text, body, [&](std::size_t offset) { return begin + offset_before(edits, offset) - prefix.size(); }},
+      facts);
   facts.free_names |= !is_table && has_free_names(tree, parameter_names(parameters));
 }
 

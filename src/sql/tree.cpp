@@ -45,6 +45,9 @@ Tree read_tree(std::string_view serialized, std::string_view text) {
   if (answer.at("error_type") == "not implemented" && message.starts_with("Only SELECT")) {
     throw Error(Code::NotAQuery, "this is not a single query; write one SELECT, FROM, WITH or PIVOT statement", {}, 1);
   }
+  if (answer.at("error_type") == "serialization") {
+    throw Error(Code::SqlError, "write the entries of PIVOT's IN list as plain values", {}, 1);
+  }
   const int line = line_at(text, offset_of_character(text, std::stoull(answer.value("position", "0"))));
   if (message.contains("max_expression_depth") || message.contains("memory exhausted")) {
     throw Error(Code::LimitExceeded, "the SQL is nested more than 1,000 levels deep; split it into several models", {},

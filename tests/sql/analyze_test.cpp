@@ -89,6 +89,19 @@ TEST_F(Analyze, ReadsAPivotWithNoList) {
   expect_extents({{"from (pivot 'a.csv' on x)", "'a.csv'"}, {"from (pivot a on x), 'b.csv'", "'b.csv'"}});
 }
 
+TEST_F(Analyze, ReadsAnUnpivotOfExpressions) {
+  expect_tables({{"unpivot a on columns(* exclude (k)) into name month value sales order by 1", "a"},
+                 {"unpivot a on x::text union all from b join c on true", "a b c"},
+                 {"from a unpivot include nulls (v for k in (x + (from b) as y, z)) u, c", "a b c"},
+                 {"from a unpivot ((v, w) for k in ((x::int, y)))", "a"},
+                 {"pivot (unpivot a on columns(*)) on name using sum(value)", "a"}});
+  EXPECT_FALSE(facts("unpivot a on columns(*)").dynamic);
+  EXPECT_NE(facts("unpivot a on columns(*) into name k value v").digest,
+            facts("from a select columns(*), k, v").digest);
+  expect_extents({{"from (unpivot a on columns(*) into name k value v), 'b.csv'", "'b.csv'"}});
+  EXPECT_EQ(tables_in(macro("create macro m() as table unpivot a on columns(*)")), "a");
+}
+
 TEST_F(Analyze, GivesTheExtentOfAFileUse) {
   expect_extents({{"from 'data/a.csv' x", "'data/a.csv'"},
                   {"from read_csv('a).csv', header = (true)) where 1", "read_csv('a).csv', header = (true))"},
