@@ -40,6 +40,8 @@ Scope Tracer::from(Node table, const Scope* outer) {
   }
   if (!table["alias"].text().empty()) binding = {.alias = lower(table["alias"].text())};
   binding.columns = std::move(relation.columns);
+  const Digest place{.low = ++places_};
+  for (Value& column : binding.columns) mark(column, place);
   rename(binding.columns, table[type == "EXPRESSION_LIST" ? "expected_names" : "column_name_alias"].texts());
 
   Scope scope{.outer = outer, .rows = std::move(relation.rows)};

@@ -70,7 +70,7 @@ Relation Tracer::pivot(Node table, const Scope* outer) {
   for (const Node entry : pivots[0]["entries"].items()) {
     for (const Node aggregate : aggregates) {
       const std::string& alias = aggregate["alias"].text();
-      Value column{.wiring = digest_of(label_of(entry))};
+      Value column{.wiring = {.low = ++places_}};
       // With several aggregates, one that has no alias lends its own text to the name.
       if (!alias.empty() || aggregates.size() == 1) column.name = label_of(entry) + (alias.empty() ? "" : "_" + alias);
       absorb(column, Values{spread, expression(aggregate, source)});

@@ -10,7 +10,7 @@ namespace headrace::sql::tracing {
 
 void absorb(Value& value, const Value& other) {
   value.from.insert(other.from.begin(), other.from.end());
-  value.wiring = Hasher().add(value.wiring).add(other.wiring).finish();
+  mark(value, other.wiring);
   value.copied = false;
   value.type.clear();
 }
@@ -21,7 +21,11 @@ void absorb(Value& value, const Values& others) {
 
 void absorb_with_name(Value& value, const Value& column) {
   absorb(value, column);
-  value.wiring = Hasher().add(value.wiring).add(column.name).finish();
+  mark(value, digest_of(column.name));
+}
+
+void mark(Value& value, const Digest& place) {
+  value.wiring = Hasher().add(value.wiring).add(place).finish();
 }
 
 void unite(Value& value, const Value& other) {

@@ -26,6 +26,9 @@ void absorb(Value& value, const Values& others);
 /// For where the column's name ends up in the value, as the key of a struct or in a row of UNPIVOT.
 void absorb_with_name(Value& value, const Value& column);
 
+/// Tells `value` apart from others with the same inputs, such as `a + 1` from `a + 2`, or the two sides of a self-join.
+void mark(Value& value, const Digest& place);
+
 /// Makes `value` stand for itself or `other`, as a column of a UNION does.
 void unite(Value& value, const Value& other);
 

@@ -39,7 +39,9 @@ Relation Tracer::select(Node node, const Scope* outer) {
   const std::string& grouping = node["aggregate_handling"].text();
   require(grouping == "STANDARD_HANDLING" || grouping == "FORCE_AGGREGATES");
   for (const Node item : node["select_list"].items()) {
+    const Digest place{.low = ++places_};
     for (Value& column : select_item(item, scope)) {
+      mark(column, place);
       if (grouping == "FORCE_AGGREGATES" && !surely_aggregates(item)) absorb(scope.rows, column);
       scope.outputs.push_back(std::move(column));
     }

@@ -66,6 +66,7 @@ Values Tracer::star_columns(Node star, Scope& scope) {
         require(values.size() == 1);
         column = values.front();
         column.name = (*replacement)["key"].text();
+        mark(column, digest_of(column.name));
       }
       for (const Node entry : star["rename_list"].items()) {
         if (names_column(entry["key"], table.alias, original)) column.name = entry["value"].text();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -71,6 +72,8 @@ class Tracer {
   engine::Connection& connection_;
   const Names& names_;
   std::vector<Cte> ctes_;
+  /// Numbers the tables and select items in the order of reading, which neither layout nor an unused column changes.
+  std::uint64_t places_ = 0;
   /// Recursive CTEs are read several times, so nesting them could take for ever.
   int queries_left_ = 100'000;
 };

@@ -90,6 +90,9 @@ inline constexpr UsedColumns kUsedColumns[] = {
     {"select c from t where b in (select a from u)", "t.b t.c u.a"},
     {"select (select max(e) from u where u.a = t.a) from t", "t.a u.a u.e"},
     {"select c from (select c, (select max(e) from u where d = b) from t)", "t.c"},
+    {"select (with x as (select a as q) select (select max(q) from x) from u limit 1) from t", "t.a"},
+    {"select (select max(q) from u, (select a as q)) from t", "u.a"},
+    {"select (select max(s.f) from (select d as f from u) s) from t", "u.d"},
     // Set operations and recursion.
     {"select a from (select a, b from t union all select d, e from u)", "t.a u.d"},
     {"select a from (select a, b from t union select d, e from u)", "t.a t.b u.d u.e"},

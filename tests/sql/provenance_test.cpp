@@ -93,6 +93,13 @@ TEST_F(ColumnProvenance, WiringChangesWhenUsedColumnsChangeParts) {
   }
 }
 
+TEST_F(ColumnProvenance, WiringChangesWhenAnAddedColumnShiftsAPosition) {
+  const char* query = "select #5 as n from (select *, a + 1, a + 2 from u)";
+  const Digest before = trace(query)->wiring();
+  schemas["u"].push_back({"added", "DATE"});
+  EXPECT_NE(trace(query)->wiring(), before);
+}
+
 TEST_F(ColumnProvenance, WiringIgnoresUnusedColumns) {
   const char* query = "with x as (select * from t join u using (a)) select c, sum(e) from x group by all";
   const Digest before = trace(query)->wiring();
