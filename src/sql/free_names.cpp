@@ -22,7 +22,9 @@ struct Search {
     if (kind == "SUBQUERY" || kind == "STAR" || kind == "POSITIONAL_REFERENCE") return true;
     if (kind == "COLUMN_REF") return is_free(node);
     if (kind == "FUNCTION" || kind == "WINDOW") {
-      const std::string receiver = name_in(node, name_in(node, "catalog").empty() ? "schema" : "catalog");
+      // DuckDB replaces the `x` of `x.lower()`, but not that of `x.f.lower()`.
+      if (!name_in(node, "catalog").empty()) return true;
+      const std::string receiver = name_in(node, "schema");
       const bool is_method = !receiver.empty() && receiver != "main";
       if (is_method && !std::ranges::contains(parameters, receiver)) return true;
       // Anywhere else, `x -> y` is the JSON operator.

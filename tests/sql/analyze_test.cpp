@@ -204,8 +204,8 @@ TEST_F(Analyze, ReadsEachOverloadOfAMacro) {
 }
 
 TEST_F(Analyze, NoticesAMacroThatMayReadItsCallersColumns) {
-  for (const char* body : {"x.f + b", "x.f + b.abs()", "concat(x.f, b -> 'k')", "(select x.f)", "x, (y) as x",
-                           "list_transform(y, f -> x.f)", "list_transform(x, e -> e.f)"}) {
+  for (const char* body : {"x.f + b", "x.f + b.abs()", "y.f + x.f.abs()", "concat(x.f, b -> 'k')", "(select x.f)",
+                           "x, (y) as x", "list_transform(y, f -> x.f)", "list_transform(x, e -> e.f)"}) {
     EXPECT_TRUE(macro(fmt("create macro m(x, y := [1, 2]) as {}", body)).free_names) << body;
   }
   for (const char* body : {"X.f + y[1]", "x.lower()", "list_reduce(y, (p, q) -> p + q + x)", "sum(x) over ()"}) {
