@@ -141,7 +141,11 @@ void add_macro_body(engine::Connection& connection, std::string_view text, Token
 Macro analyze_macro(engine::Connection& connection, std::string_view text, Tokens tokens) {
   const int line = line_at(text, tokens.front().offset);
   std::size_t at = 0;
-  const auto skip = [&](std::string_view word) { return at < tokens.size() && tokens[at].is(word) && ++at > 0; };
+  const auto skip = [&](std::string_view word) {
+    const bool found = at < tokens.size() && tokens[at].is(word);
+    if (found) ++at;
+    return found;
+  };
   const bool creates = skip("create") && (!skip("or") || skip("replace")) && (skip("macro") || skip("function")) &&
                        (!skip("if") || (skip("not") && skip("exists")));
   if (!creates || at + 1 >= tokens.size() || !tokens[at + 1].is("(")) {

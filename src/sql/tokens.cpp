@@ -34,8 +34,9 @@ std::size_t quote_end(std::string_view sql, std::size_t open, bool with_backslas
   for (std::size_t at = open + 1; at < sql.size(); ++at) {
     if (with_backslashes && sql[at] == '\\') {
       ++at;
-    } else if (sql[at] == sql[open] && (++at == sql.size() || sql[at] != sql[open])) {
-      return at;
+    } else if (sql[at] == sql[open]) {
+      ++at;
+      if (at == sql.size() || sql[at] != sql[open]) return at;
     }
   }
   return kNever;

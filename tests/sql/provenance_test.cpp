@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/fmt.hpp"
 #include "sql/provenance_cases.hpp"
 #include "sql/sample_tables.hpp"
@@ -110,7 +112,7 @@ TEST_F(ColumnProvenance, WiringIgnoresUnusedColumns) {
 
 TEST_F(ColumnProvenance, CopesWithDeepNestingAndLongChains) {
   std::string nested = "from t";
-  for (int level = 0; level < 450; ++level) nested = "select * from (" + nested + ")";
+  for (int level = 0; level < 450; ++level) nested = fmt("select * from ({})", nested);
   EXPECT_EQ(used("select b from (" + nested + ")"), "t.b");
 
   std::string sum = "a";
