@@ -14,6 +14,7 @@ using Cases = std::initializer_list<std::pair<std::string, std::string>>;
 
 std::string tables_in(const Facts& facts) {
   std::vector<std::string> names;
+  names.reserve(facts.tables.size());
   for (const TableUse& use : facts.tables) names.push_back(use.schema.empty() ? use.name : use.schema + "." + use.name);
   std::ranges::sort(names);
   return join(names, " ");
@@ -21,6 +22,7 @@ std::string tables_in(const Facts& facts) {
 
 std::string names_of(const std::vector<Call>& calls) {
   std::vector<std::string> names;
+  names.reserve(calls.size());
   for (const Call& call : calls) names.push_back(call.name);
   return join(names);
 }
