@@ -25,6 +25,7 @@ std::optional<std::string> read_cache(const fs::path& file) {
 }
 
 void write_cache(const fs::path& file, std::string_view bytes) {
+  if (file.empty()) return;
   try {
     write_file(file, std::string(bytes) + seal_of(bytes));
   } catch (const std::runtime_error&) {

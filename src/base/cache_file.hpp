@@ -11,7 +11,7 @@ namespace headrace {
 /// Nothing if the file is missing, torn, or from another version of the program.
 std::optional<std::string> read_cache(const std::filesystem::path& file);
 
-/// Does nothing if the file cannot be written.
+/// Does nothing if the path is empty, or the file cannot be written.
 void write_cache(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace headrace

@@ -21,7 +21,10 @@ bool holds_collation(const nlohmann::json& type) {
 void find_null_types(Connection& connection, const std::string& sql, Schema& schema) {
   if (!std::ranges::contains(schema, "INTEGER", &Column::type)) return;
   const TextRow types =
-      connection.texts(fmt("SELECT typeof(COLUMNS(q.*)) FROM (SELECT 1) LEFT JOIN (FROM {} LIMIT 0) q ON true", enclosed(sql))).at(0);
+      connection
+          .texts(
+              fmt("SELECT typeof(COLUMNS(q.*)) FROM (SELECT 1) LEFT JOIN (FROM {} LIMIT 0) q ON true", enclosed(sql)))
+          .at(0);
   for (std::size_t i = 0; i < schema.size(); ++i) {
     if (types.at(i) == kNullType) schema[i] = {schema[i].name, std::string(kNullType), true};
   }
@@ -30,16 +33,19 @@ void find_null_types(Connection& connection, const std::string& sql, Schema& sch
 /// Only a plan shows collations.
 void find_collations(Connection& connection, const std::string& sql, Schema& schema) {
   connection.execute(fmt("CREATE OR REPLACE TEMP TABLE headrace_shape AS FROM {} LIMIT 0", enclosed(sql)));
-  const auto plan = nlohmann::json::parse(*connection.texts("SELECT json_serialize_plan('FROM headrace_shape')").at(0).at(0));
+  const auto plan =
+      nlohmann::json::parse(*connection.texts("SELECT json_serialize_plan('FROM headrace_shape')").at(0).at(0));
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const nlohmann::json& type = plan.at("plans").at(0).at("expressions").at(i).at("return_type");
     if (!holds_collation(type)) continue;
     if (schema[i].type != "VARCHAR") {
       throw Error(Code::UnsupportedType,
                   fmt("column '{}' has a collation inside a nested type, which cannot be stored; apply "
-                      "COLLATE where the column is read", schema[i].name));
+                      "COLLATE where the column is read",
+                      schema[i].name));
     }
-    schema[i] = {schema[i].name, std::string(kCollatedText) + type.at("type_info").at("collation").get<std::string>(), true};
+    schema[i] = {schema[i].name, std::string(kCollatedText) + type.at("type_info").at("collation").get<std::string>(),
+                 true};
   }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include <atomic>
+
 #include "base/error.hpp"
 #include "base/fmt.hpp"
 #include "base/parallel.hpp"
@@ -13,6 +15,8 @@ namespace {
 
 using Database = Handle<duckdb_database, duckdb_close>;
 using RawConnection = Handle<duckdb_connection, duckdb_disconnect>;
+
+std::atomic<bool> closing_is_skipped = false;
 
 Database open_database(const Options& options) {
   duckdb_config raw_config = nullptr;
@@ -44,6 +48,8 @@ RawConnection connect(duckdb_database database, const Options& options) {
   if (duckdb_connect(database, &raw) == DuckDBError) throw Error(Code::Internal, "cannot connect to DuckDB");
   RawConnection connection(raw);
   run_statements(raw, "SET errors_as_json = true");
+  if (options.track_progress)
+    run_statements(raw, "SET enable_progress_bar = true; SET enable_progress_bar_print = false");
   if (!options.working_folder.empty()) {
     run_statements(raw, "SET file_search_path = " + quote_text(options.working_folder.native()));
   }
@@ -51,6 +57,30 @@ RawConnection connect(duckdb_database database, const Options& options) {
 }
 
 }  // namespace
+
+Engine::~Engine() {
+  // Only closing removes what was spilled.
+  if (std::error_code ignored; !closing_is_skipped || std::filesystem::exists(options_.spill_folder, ignored)) return;
+  for (RawConnection& connection : connections_) std::ignore = connection.release();
+  std::ignore = database_.release();
+}
+
+void Engine::skip_closing() {
+  closing_is_skipped = true;
+}
+
+double Engine::progress() {
+  const std::scoped_lock lock(mutex_);
+  double sum = 0;
+  int running = 0;
+  for (const auto& connection : connections_) {
+    if (const double percent = duckdb_query_progress(connection.get()).percentage; percent >= 0) {
+      sum += percent / 100;
+      ++running;
+    }
+  }
+  return running == 0 ? 0 : sum / running;
+}
 
 std::string_view Engine::version() {
   return duckdb_library_version();

@@ -26,6 +26,7 @@ struct Options {
   std::filesystem::path spill_folder;
   /// Where relative file names in SQL start.
   std::filesystem::path working_folder;
+  bool track_progress = false;
 };
 
 /// One in-memory DuckDB, which never loads or downloads an extension. It opens on the first connection, so an engine
@@ -34,11 +35,22 @@ class Engine {
  public:
   explicit Engine(Options options) : options_(std::move(options)) {}
 
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// For a process that will exit when its command is done: engines leave their memory to the operating system, which
+  /// frees it in far less time than DuckDB does.
+  static void skip_closing();
+
   static std::string_view version();
   [[nodiscard]] int threads() const;
 
   /// Stops the statements that are running now. They throw `Cancelled`.
   void interrupt();
+
+  /// How far the running statements are, from 0 to 1. Needs `Options::track_progress`.
+  double progress();
 
   /// Results kept in memory. `headrace_rows(key)` scans one, and so does a table name that no view has taken,
   /// when its lower-case form is a key.

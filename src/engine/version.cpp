@@ -23,6 +23,29 @@ const Column* find_column(const Schema& schema, std::string_view name) {
   return found == schema.end() ? nullptr : &*found;
 }
 
+std::vector<std::string> names_of(const Schema& schema) {
+  std::vector<std::string> names(schema.size());
+  std::ranges::transform(schema, names.begin(), &Column::name);
+  return names;
+}
+
+std::vector<std::string> schema_changes(const Schema& before, const Schema& after) {
+  std::vector<std::string> changes;
+  if (before == after) return changes;
+  for (const Column& column : after) {
+    const Column* old = find_column(before, column.name);
+    if (old == nullptr) {
+      changes.push_back(fmt("gained column {} {}", column.name, column.type));
+    } else if (old->type != column.type) {
+      changes.push_back(fmt("column {} went from {} to {}", column.name, old->type, column.type));
+    }
+  }
+  for (const Column& column : before) {
+    if (find_column(after, column.name) == nullptr) changes.push_back("lost column " + column.name);
+  }
+  return changes;
+}
+
 std::int64_t Version::rows() const {
   std::int64_t total = 0;
   for (const Part& part : parts) total += part.rows;
@@ -36,13 +59,18 @@ VersionId Version::id() const {
   return {hasher.finish()};
 }
 
-std::optional<Digest> Version::row_digest() const {
+std::optional<Digest> Version::row_sum() const {
   Digest sum;
   for (const Part& part : parts) {
     if (!part.row_sum) return std::nullopt;
     sum += *part.row_sum;
   }
-  return Hasher().add(digest_of(schema)).add(rows()).add(sum).finish();
+  return sum;
+}
+
+std::optional<Digest> Version::row_digest() const {
+  return row_sum().transform(
+      [this](const Digest& sum) { return Hasher().add(digest_of(schema)).add(rows()).add(sum).finish(); });
 }
 
 Digest Version::content() const {

@@ -32,6 +32,11 @@ using Schema = std::vector<Column>;
 /// The column of that name in any letter case, or null.
 const Column* find_column(const Schema& schema, std::string_view name);
 
+std::vector<std::string> names_of(const Schema& schema);
+
+/// A sentence for each column that was gained, lost or retyped.
+std::vector<std::string> schema_changes(const Schema& before, const Schema& after);
+
 /// One immutable Parquet file.
 struct Part {
   /// A name in the project's folder of parts, or the absolute path of a source file left in place.
@@ -60,6 +65,8 @@ struct Version {
 
   [[nodiscard]] std::int64_t rows() const;
   [[nodiscard]] VersionId id() const;
+  /// Of all parts. Nothing if some part has none.
+  [[nodiscard]] std::optional<Digest> row_sum() const;
   /// Names the bag of rows, whatever its order and its split into parts. Nothing if some part has no `row_sum`.
   [[nodiscard]] std::optional<Digest> row_digest() const;
   /// The row digest, or else a digest of the parts' bytes. Equal values mean equal rows.

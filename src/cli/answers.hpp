@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workspace/check.hpp"
+#include "workspace/diagram.hpp"
+#include "workspace/explain.hpp"
+#include "workspace/init.hpp"
+#include "workspace/report.hpp"
+#include "workspace/status.hpp"
+#include "workspace/upkeep.hpp"
+
+// Each answer of the API, for people and as JSON. All end with a line break.
+namespace headrace::cli {
+
+struct Collected {
+  store::Collection collection;
+  bool dry_run = false;
+};
+
+std::string as_text(const workspace::Report& report);
+std::string as_text(const std::vector<workspace::RunSummary>& runs);
+std::string as_text(const store::Run& run);
+std::string as_text(const workspace::Status& status);
+std::string as_text(const store::Pointer& pointer);
+std::string as_text(const workspace::Explanation& explanation);
+std::string as_text(const workspace::StoredTable& table);
+std::string as_text(const workspace::Checked& checked);
+std::string as_text(const workspace::Initialised& made);
+std::string as_text(const workspace::Verification& verification);
+std::string as_text(const Collected& collected);
+std::string as_text(const workspace::Diagram& diagram);
+std::string as_dot(const workspace::Diagram& diagram);
+std::string as_mermaid(const workspace::Diagram& diagram);
+
+std::string as_json(const workspace::Report& report);
+std::string as_json(const std::vector<workspace::RunSummary>& runs);
+std::string as_json(const store::Run& run);
+std::string as_json(const workspace::Status& status);
+std::string as_json(const store::Pointer& pointer);
+std::string as_json(const workspace::Explanation& explanation);
+std::string as_json(const workspace::StoredTable& table);
+std::string as_json(const workspace::Checked& checked);
+std::string as_json(const workspace::Initialised& made);
+std::string as_json(const workspace::Verification& verification);
+std::string as_json(const Collected& collected);
+std::string as_json(const workspace::Diagram& diagram);
+std::string as_json(const std::vector<Problem>& problems);
+
+}  // namespace headrace::cli

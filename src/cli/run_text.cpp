@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/grid.hpp"
+#include "base/text.hpp"
+#include "cli/answers.hpp"
+#include "cli/terminal.hpp"
+
+// Runs, for people.
+namespace headrace::cli {
+namespace {
+
+using store::Action;
+using store::State;
+
+std::string seconds_text(double seconds) {
+  return seconds < 0.9995 ? fmt("{:.0f} ms", seconds * 1000) : fmt("{:.1f} s", seconds);
+}
+
+std::string verb_of(const store::Outcome& outcome) {
+  return std::string(outcome.state == State::Complete ? name_of(outcome.action) : name_of(outcome.state));
+}
+
+void add_lines(Grid& grid, const std::string& verb, const workspace::TableReport& table, const std::string& detail) {
+  const store::Outcome& outcome = table.outcome;
+  grid.rows.push_back(
+      {verb, table.name, table.version ? counted(table.rows, "row") : "", seconds_text(outcome.seconds), detail});
+  for (const std::string& note : outcome.notes) grid.rows.push_back({"", "", "", "", note});
+}
+
+std::string closing_line(const workspace::Report& report) {
+  const store::Run& run = report.run;
+  if (run.state != State::Complete) {
+    const std::string state = run.state == State::Failed ? "failed" : "is " + std::string(name_of(run.state));
+    return fmt("Run {} {}{}.\n", run.id.text, coloured(state, is_final(run.state) ? Colour::Red : Colour::Yellow),
+               is_final(run.state) ? ", and published nothing" : "");
+  }
+  const std::string standing = run.replay ? fmt("as of {}; read it with --run", to_text(run.as_of))
+                                          : fmt("release {}, {}", run.release, report.live ? "live" : "not live");
+  return fmt("Run {} {} in {}: {}{}.\n", run.id.text, coloured("complete", Colour::Green), seconds_text(run.seconds),
+             run.changed ? "" : "unchanged, ", standing);
+}
+
+std::string work_of(const store::Run& run) {
+  if (run.problem) return to_text(*run.problem).substr(0, to_text(*run.problem).find('\n'));
+  if (run.state != State::Complete) return "";
+  return run.replay ? "replay" : run.changed ? "changed" : "unchanged";
+}
+
+}  // namespace
+
+std::string as_text(const workspace::Report& report) {
+  Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
+  for (const workspace::TableReport& source : report.sources) {
+    const store::Outcome& outcome = source.outcome;
+    if (source.quiet) continue;
+    const std::string rows = fmt("{} added, {} removed", counted(outcome.rows_added, "row"), outcome.rows_removed);
+    add_lines(grid, outcome.problem ? "failed" : "landed", source,
+              outcome.problem          ? ""
+              : outcome.reason.empty() ? rows
+                                       : outcome.reason + ": " + rows);
+  }
+  std::map<std::string, std::int64_t> others;
+  for (const workspace::TableReport& model : report.models) {
+    const store::Outcome& outcome = model.outcome;
+    if (outcome.state == State::Failed || (outcome.state == State::Complete && outcome.action == Action::Computed)) {
+      add_lines(grid, verb_of(outcome), model, outcome.reason);
+    } else {
+      ++others[verb_of(outcome)];
+    }
+  }
+  std::string text = to_text(grid);
+  for (const auto& [verb, count] : others) text += fmt("{} {}\n", counted(count, "model"), verb);
+  return text + closing_line(report);
+}
+
+std::string as_text(const std::vector<workspace::RunSummary>& runs) {
+  if (runs.empty()) return "No runs yet.\n";
+  Grid grid{{{"run"}, {"status"}, {"as of"}, {"release"}, {"took", true}, {"by"}, {"result"}}};
+  for (const auto& [run, live, pinned] : runs) {
+    grid.rows.push_back({run.id.text, fmt("{}{}{}", name_of(run.state), live ? ", live" : "", pinned ? ", pinned" : ""),
+                         to_text(std::chrono::floor<std::chrono::seconds>(run.as_of)).substr(0, 19) + 'Z', run.release,
+                         seconds_text(run.seconds), run.actor, work_of(run)});
+  }
+  return to_text(grid);
+}
+
+std::string as_text(const store::Run& run) {
+  return fmt("Run {} is {}{}.\n", run.id.text, name_of(run.state),
+             is_final(run.state) ? "" : ", and has been asked to stop");
+}
+
+std::string as_text(const workspace::Explanation& explanation) {
+  const workspace::TableReport& table = explanation.table;
+  std::string text =
+      fmt("{} in run {}: {}; {}\n", table.name, explanation.run.text, verb_of(table.outcome), table.outcome.reason);
+  if (table.outcome.problem) text += to_text(*table.outcome.problem) + '\n';
+  for (const std::string& note : table.outcome.notes) text += fmt("  {}\n", note);
+  if (explanation.computed_in && explanation.computed_in != explanation.run) {
+    text += fmt("Its rows were computed in run {}: {}\n", explanation.computed_in->text, explanation.computed_because);
+  }
+  for (const workspace::InputRead& input : explanation.inputs)
+    text += fmt("  read {}, version {}\n", input.name, input.version.hex());
+  return printable(text, true);
+}
+
+}  // namespace headrace::cli

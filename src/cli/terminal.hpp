@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/cancellation.hpp"
+#include "base/error.hpp"
+
+// Results go to standard output; progress, notices and errors to standard error.
+namespace headrace::cli {
+
+/// Throws `Storage` if it cannot be written.
+void print(std::string_view text);
+void print_notice(std::string_view text);
+void print_problems(const std::vector<Problem>& problems);
+
+enum class Colour : std::uint8_t { Red = 31, Green = 32, Yellow = 33 };
+
+/// For standard output. Plain unless that is a terminal and NO_COLOR is unset.
+std::string coloured(std::string_view text, Colour colour);
+
+bool is_terminal(int descriptor);
+
+/// Asks a yes-or-no question. False if there is no terminal to ask on.
+bool confirm(std::string_view question);
+
+/// From now on, Ctrl-C and SIGTERM request the returned cancellation and no longer end the process.
+Cancellation& cancel_on_signals();
+
+}  // namespace headrace::cli

@@ -1,0 +1,63 @@
+#include "compile/binding.hpp"
+
+#include "base/fmt.hpp"
+#include "base/walk.hpp"
+#include "compile/scope.hpp"
+
+namespace headrace::compile {
+
+Binding bind_models(engine::Engine& engine, const project::Definition& definition, const project::NodeSet& wanted,
+                    const KnownColumns& known, Timestamp now) {
+  using project::Kind;
+  using project::NodeIndex;
+  const std::vector<project::Node>& nodes = definition.nodes;
+  Binding binding;
+  binding.schemas.resize(nodes.size());
+  const SchemaOf schema_of = [&](NodeIndex index) -> const engine::Schema& { return binding.schemas[index].value(); };
+  const store::Manifest manifest = outline_of(definition);
+  Scope scope(engine, manifest, now,
+              [&](NodeIndex index) { return engine::scan_sql({.schema = schema_of(index)}, {}); });
+
+  const auto bind = [&](NodeIndex index) -> std::optional<engine::Schema> {
+    const project::Node& node = nodes[index];
+    if (is_landed(node.kind)) return known.of_source(index);
+    engine::Connection connection(engine);
+    if (node.kind == Kind::Macro) {
+      scope.supply(connection, index);
+      return std::nullopt;
+    }
+    scope.supply_reads_of(connection, index);
+    engine::BoundQuery query(connection, query_of(definition, node, schema_of));
+    if (node.facts.dynamic) return known.of_last_run(index);
+    if (node.kind == Kind::Table && query.can_be_held()) {
+      scope.hold(index, std::make_shared<engine::HeldRows>(query.statement().names(), query.statement().types()));
+    }
+    return query.schema();
+  };
+
+  std::vector<std::optional<Problem>> problems(nodes.size());
+  std::vector<Task> tasks;
+  tasks.reserve(nodes.size());
+  for (const project::Node& node : nodes) tasks.push_back({node.reads});
+  const auto run = [&](NodeIndex index) {
+    try {
+      if (wanted[index]) binding.schemas[index] = bind(index);
+    } catch (...) {
+      problems[index] = located(current_problems().front(), nodes[index]);
+    }
+    return nodes[index].kind == Kind::Macro ? !problems[index] : binding.schemas[index].has_value();
+  };
+  walk(tasks, engine.threads(), run, [] {});
+
+  for (NodeIndex i = 0; i < nodes.size(); ++i) {
+    if (problems[i]) {
+      binding.problems.push_back(*problems[i]);
+    } else if (wanted[i] && nodes[i].facts.dynamic && !binding.schemas[i]) {
+      binding.notices.push_back(fmt(
+          "the columns of {} depend on its data, so its readers can be checked only after a refresh", nodes[i].name));
+    }
+  }
+  return binding;
+}
+
+}  // namespace headrace::compile

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "compile/render.hpp"
+#include "project/selector.hpp"
+
+namespace headrace::compile {
+
+struct Binding {
+  /// By node. Nothing for a macro, and for what is unwanted, failed, or reads something with unknown columns.
+  std::vector<std::optional<engine::Schema>> schemas;
+  std::vector<Problem> problems;
+  std::vector<std::string> notices;
+};
+
+/// What binding cannot work out from SQL. Both are called from several threads.
+struct KnownColumns {
+  std::function<engine::Schema(project::NodeIndex)> of_source;
+  /// Of a model whose columns depend on its data, as they were when it last ran.
+  std::function<std::optional<engine::Schema>(project::NodeIndex)> of_last_run;
+};
+
+/// Has DuckDB bind each wanted model against its inputs' columns, reading no rows. `wanted` includes all that it
+/// reads. The engine must be unused but for parsing.
+Binding bind_models(engine::Engine& engine, const project::Definition& definition, const project::NodeSet& wanted,
+                    const KnownColumns& known, Timestamp now);
+
+}  // namespace headrace::compile

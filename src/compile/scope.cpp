@@ -1,0 +1,93 @@
+#include "compile/scope.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/clock.hpp"
+#include "engine/quote.hpp"
+
+namespace headrace::compile {
+namespace {
+
+using engine::quote_name;
+
+/// Whether DuckDB would ask for the table by this name, and not find something of its own first. That saves a view.
+bool is_found_by_name(const store::Entry& entry) {
+  const std::string name = lower(entry.table);
+  return entry.schema.empty() && !name.contains('.') && !may_be_built_in(name);
+}
+
+std::string view_statements(const store::Entry& entry, const std::string& query) {
+  const std::string table = quote_name(entry.table);
+  if (entry.schema.empty()) return fmt("CREATE VIEW {} AS {}", table, query);
+  const std::string schema = quote_name(entry.schema);
+  // The query starts on the first line, so that an error in it keeps its line number.
+  std::string statements = fmt("CREATE SCHEMA IF NOT EXISTS {0}; CREATE VIEW {0}.{1} AS {2}", schema, table, query);
+  if (is_model(entry.kind)) statements += fmt("\n; CREATE VIEW {1} AS FROM {0}.{1}", schema, table);
+  return statements;
+}
+
+}  // namespace
+
+bool may_be_built_in(std::string_view table) {
+  return std::ranges::any_of(std::array{"duckdb_", "pg_", "pragma_", "sqlite_"},
+                             [&](const char* own) { return table.starts_with(own); });
+}
+
+Scope::Scope(engine::Engine& engine, const store::Manifest& manifest, Timestamp as_of, ScanOf scan_of)
+    : engine_(engine),
+      manifest_(manifest),
+      as_of_(as_of),
+      scan_of_(std::move(scan_of)),
+      supplies_(manifest.entries.size()) {}
+
+std::string Scope::held_key(std::uint32_t entry) const {
+  return is_found_by_name(manifest_.entries[entry]) ? lower(manifest_.entries[entry].table) : fmt("E{}", entry);
+}
+
+void Scope::hold(std::uint32_t entry, std::shared_ptr<const engine::HeldRows> rows) {
+  engine_.held_rows().put(held_key(entry), std::move(rows));
+  supplies_[entry] = is_found_by_name(manifest_.entries[entry]) ? Supply::Defined : Supply::Held;
+}
+
+void Scope::release(std::uint32_t entry) {
+  engine_.held_rows().erase(held_key(entry));
+}
+
+void Scope::supply(engine::Connection& connection, std::uint32_t entry) {
+  if (supplies_[entry] == Supply::Defined) return;
+  const std::scoped_lock lock(mutex_);
+  if (supplies_[entry] == Supply::Defined) return;
+  if (!is_stored(manifest_.entries[entry].kind)) supply_reads_of(connection, entry);
+  define(connection, entry);
+  supplies_[entry] = Supply::Defined;
+}
+
+void Scope::supply_reads_of(engine::Connection& connection, std::uint32_t entry) {
+  if (manifest_.entries[entry].reads_clock) supply_clock(connection);
+  for (const std::uint32_t read : manifest_.entries[entry].reads) supply(connection, read);
+}
+
+void Scope::supply_clock(engine::Connection& connection) {
+  const std::scoped_lock lock(mutex_);
+  if (!clock_is_frozen_) engine::freeze_clock(connection, as_of_);
+  clock_is_frozen_ = true;
+}
+
+void Scope::define(engine::Connection& connection, std::uint32_t index) {
+  const store::Entry& entry = manifest_.entries[index];
+  if (is_stored(entry.kind)) {
+    const bool held = supplies_[index] == Supply::Held;
+    return connection.execute(view_statements(entry, held ? engine::held_scan_sql(held_key(index)) : scan_of_(index)));
+  }
+  try {
+    connection.execute(entry.kind == project::Kind::Macro ? entry.sql : view_statements(entry, entry.sql));
+  } catch (const Error& error) {
+    const int first_line = line_at(entry.sql, entry.sql.find_first_not_of('\n'));
+    throw Error(error.code(), error.problem().message, entry.file, std::max(error.problem().line, first_line));
+  }
+}
+
+}  // namespace headrace::compile

@@ -1,0 +1,136 @@
+#include "project/config.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "project/project_files.hpp"
+#include "project/yaml.hpp"
+
+namespace headrace::project {
+namespace {
+
+std::string read_name(const Yaml& yaml) {
+  const std::string& name = yaml.text();
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (name.empty() || name.size() > 100 || !std::ranges::all_of(name, allowed)) {
+    yaml.refuse("a project's name has 1 to 100 characters: letters, digits, '_' and '-'");
+  }
+  return lower(name);
+}
+
+OptionValue read_option(const Yaml& yaml) {
+  using Form = OptionValue::Form;
+  if (!yaml.is_list() && !yaml.is_map()) return {yaml.is_quoted() ? Form::Quoted : Form::Plain, yaml.text()};
+  OptionValue value{yaml.is_map() ? Form::Map : Form::List};
+  for (const Yaml& item : yaml.items()) {
+    value.items.push_back(read_option(item));
+    if (yaml.is_map()) value.keys.push_back(item.key());
+  }
+  return value;
+}
+
+std::string read_format(const Yaml& yaml) {
+  const std::vector<std::string> formats{"csv", "tsv", "json", "jsonl", "parquet"};
+  if (!std::ranges::contains(formats, lower(yaml.text()))) yaml.refuse("'format' must be one of " + join(formats));
+  return lower(yaml.text());
+}
+
+void read_source(const Yaml& yaml, Source& source, std::vector<Problem>& problems) {
+  if (!yaml.is_map()) {
+    source.paths = {yaml.text()};
+    return;
+  }
+  const auto add_column = [&](const Yaml& column) {
+    if (!column.is_map()) return void(source.columns.emplace_back(column.key(), read_type(column)));
+    column.read_keys(problems,
+                     {{"type", [&](const Yaml& v) { source.columns.emplace_back(column.key(), read_type(v)); }},
+                      {"description", [](const Yaml& v) { std::ignore = v.text(); }}});
+  };
+  const auto add_option = [&](const Yaml& option) { source.options.emplace_back(option.key(), read_option(option)); };
+  const std::size_t earlier = problems.size();
+  yaml.read_keys(problems, {{"path", [&](const Yaml& v) { source.paths = {v.text()}; }},
+                            {"description", [](const Yaml& v) { std::ignore = v.text(); }},
+                            {"format", [&](const Yaml& v) { source.format = read_format(v); }},
+                            {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }},
+                            {"options", [&](const Yaml& v) { v.each_entry(problems, add_option); }},
+                            {"time_column", [&](const Yaml& v) { source.time_column = v.text(); }},
+                            {"keep_deleted", [&](const Yaml& v) { source.keep_deleted = v.flag(); }},
+                            {"in_place", [&](const Yaml& v) { source.in_place = v.flag(); }},
+                            {"optional", [&](const Yaml& v) { source.optional = v.flag(); }}});
+  if (source.paths.empty() && problems.size() == earlier) yaml.refuse(fmt("source {} needs a 'path'", source.name));
+}
+
+void read_sources(const Yaml& yaml, Config& config) {
+  yaml.each_entry(config.problems, [&](const Yaml& group) {
+    check_schema_name(group, group.key());
+    if (!group.is_map() && !group.is_null()) {
+      group.refuse(fmt("sources stand in a group, as in 'raw: {{{}: data/file.csv}}'", group.key()));
+    }
+    group.each_entry(config.problems, [&](const Yaml& table) {
+      Source source{.name = fmt("{}.{}", group.key(), table.key()), .file = kConfigFile, .line = table.line()};
+      // Declared before it is read, so that a fault in it does not also make it an unknown table.
+      config.sources.push_back({group.key(), table.key(), std::move(source)});
+      read_source(table, config.sources.back().source, config.problems);
+    });
+  });
+}
+
+void read_defaults(const Yaml& yaml, const fs::path& root, Config& config) {
+  yaml.each_entry(config.problems, [&](const Yaml& entry) {
+    std::string path = fs::path(entry.key()).lexically_normal();
+    if (path != "models" && !path.starts_with("models/")) path = "models/" + path;
+    if (!fs::exists(root / path))
+      entry.refuse(fmt("there is no {}; defaults go under a path such as models/marts", path));
+    config.defaults.emplace_back(path, read_header(entry, kConfigFile, config.problems));
+  });
+  std::ranges::sort(config.defaults, std::greater(), [](const auto& entry) { return entry.first.size(); });
+}
+
+void read_retention(const Yaml& yaml, Retention& retention, std::vector<Problem>& problems) {
+  yaml.read_keys(problems, {{"newest", [&](const Yaml& v) { retention.newest = v.count(); }},
+                            {"daily_days", [&](const Yaml& v) { retention.daily_days = v.count(); }},
+                            {"manual_days", [&](const Yaml& v) { retention.manual_days = v.count(); }},
+                            {"failed_days", [&](const Yaml& v) { retention.failed_days = v.count(); }},
+                            {"failed_tables_days", [&](const Yaml& v) { retention.failed_tables_days = v.count(); }}});
+}
+
+}  // namespace
+
+Config read_config(const fs::path& root) {
+  Config config;
+  std::vector<Problem>& problems = config.problems;
+  const auto add_var = [&](const Yaml& var) { config.vars[lower(var.key())] = read_var(var); };
+  try {
+    config.text = read_project_file(root, kConfigFile, kMostYamlBytes);
+    Yaml::parse(config.text, kConfigFile)
+        .read_keys(problems, {{"name", [&](const Yaml& v) { config.name = read_name(v); }},
+                              {"description", [](const Yaml& v) { std::ignore = v.text(); }},
+                              {"workspace", [&](const Yaml& v) { config.workspace = v.text(); }},
+                              {"timezone", [&](const Yaml& v) { config.timezone = v.text(); }},
+                              {"memory_limit", [&](const Yaml& v) { config.memory_limit = v.text(); }},
+                              {"threads", [&](const Yaml& v) { config.threads = std::min(v.count(), 1024); }},
+                              {"vars", [&](const Yaml& v) { v.each_entry(problems, add_var); }},
+                              {"sources", [&](const Yaml& v) { read_sources(v, config); }},
+                              {"defaults", [&](const Yaml& v) { read_defaults(v, root, config); }},
+                              {"retention", [&](const Yaml& v) { read_retention(v, config.retention, problems); }}});
+  } catch (const Error& error) {
+    problems.push_back(error.problem());
+  }
+  if (config.name.empty() && problems.empty()) {
+    problems.push_back(
+        {Code::InvalidValue, "the project needs a name; add a line such as 'name: shop'", kConfigFile, 1});
+  }
+  return config;
+}
+
+bool is_under(std::string_view file, std::string_view path) {
+  if (path.starts_with("./")) path.remove_prefix(2);
+  if (path.ends_with('/')) path.remove_suffix(1);
+  const auto holds = [&](std::string_view name) {
+    return name.starts_with(path) && (name.size() == path.size() || name[path.size()] == '/');
+  };
+  return holds(file) || (file.starts_with("models/") && holds(file.substr(file.find('/') + 1)));
+}
+
+}  // namespace headrace::project

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "project/header.hpp"
+#include "project/source.hpp"
+#include "project/vars.hpp"
+
+namespace headrace::project {
+
+inline constexpr const char* kConfigFile = "headrace.yaml";
+
+/// Which runs are kept. docs/runs.md explains each.
+struct Retention {
+  int newest = 30;
+  int daily_days = 30;
+  int manual_days = 90;
+  int failed_days = 90;
+  int failed_tables_days = 1;
+};
+
+struct DeclaredSource {
+  std::string schema;
+  std::string table;
+  Source source;
+};
+
+/// headrace.yaml.
+struct Config {
+  std::string text;
+  /// Empty if the file could not be read that far.
+  std::string name;
+  /// Relative to the project.
+  std::string workspace = ".headrace";
+  std::string timezone = "UTC";
+  std::string memory_limit;
+  int threads = 0;
+  Vars vars;
+  std::vector<DeclaredSource> sources;
+  /// By path, the longest first.
+  std::vector<std::pair<std::string, Header>> defaults;
+  Retention retention;
+  /// What is wrong with it. The rest holds what could be read, so that a bad edit does not lock readers out.
+  std::vector<Problem> problems;
+};
+
+Config read_config(const fs::path& root);
+
+/// Whether `file` is `path` or lies under it. Both are relative to the project; `models/` may be left out of `path`.
+bool is_under(std::string_view file, std::string_view path);
+
+}  // namespace headrace::project

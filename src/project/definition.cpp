@@ -1,0 +1,211 @@
+#include "project/definition.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "project/graph.hpp"
+#include "project/parses.hpp"
+
+namespace headrace::project {
+namespace {
+
+constexpr std::size_t kMostSqlBytes = std::size_t{4} << 20;
+constexpr int kNoticeDepth = 80;
+
+/// SQL files first, then seeds, then headrace.yaml. Returns how many are SQL.
+std::size_t read_files(const fs::path& root, const Config& config, std::vector<ProjectFile>& files,
+                       std::vector<Problem>& problems) {
+  for (const char* folder : {"models", "macros"}) {
+    for (std::string& path : list_project_files(root, folder, ".sql")) {
+      try {
+        std::string text = read_project_file(root, path, kMostSqlBytes);
+        files.push_back({std::move(path), std::move(text)});
+      } catch (const Error& error) {
+        problems.push_back(error.problem());
+      }
+    }
+  }
+  const std::size_t sql_files = files.size();
+  for (const std::string& path : list_project_files(root, "seeds", ".csv"))
+    files.push_back({path, read_file(root / path)});
+  files.push_back({kConfigFile, config.text});
+  for (ProjectFile& file : files) file.digest = digest_of(file.text);
+  return sql_files;
+}
+
+Node model_node(const ProjectFile& file, Parse& parse, const Config& config) {
+  Header header = std::move(parse.header);
+  for (const auto& [path, defaults] : config.defaults) {
+    if (is_under(file.path, path)) header.inherit(defaults);
+  }
+  const std::string name = stem_of(file.path);
+  return {.kind = header.kind.value_or(Kind::Table),
+          .name = name,
+          .schema = header.schema,
+          .table = name,
+          .file = file.path,
+          .text = file.text,
+          .facts = std::move(parse.facts),
+          .header = std::move(header)};
+}
+
+Node source_node(Kind kind, std::string schema, std::string table, Source source) {
+  return {.kind = kind,
+          .name = source.name,
+          .schema = std::move(schema),
+          .table = std::move(table),
+          .file = source.file,
+          .line = source.line,
+          .source = std::make_shared<const Source>(std::move(source))};
+}
+
+/// The format of an ordinary source that reads what `use` does, or nothing if the call must run as it is written.
+std::optional<std::string> plain_format(const sql::FileUse& use) {
+  if (use.function.empty()) return "";
+  if (use.has_options) return std::nullopt;
+  if (use.function == "read_parquet" || use.function == "parquet_scan") return "parquet";
+  if (use.function == "read_csv" || use.function == "read_csv_auto") return "csv";
+  return std::nullopt;
+}
+
+void add_file_sources(std::vector<Node>& nodes, std::vector<Problem>& problems) {
+  std::vector<Node> sources;
+  std::set<std::string> tables;
+  for (const Node& node : nodes) {
+    for (const sql::FileUse& use : node.facts.files) {
+      std::string table = table_for(use, node.text);
+      if (!tables.insert(table).second) continue;
+      if (std::ranges::any_of(use.patterns, [](const std::string& pattern) { return pattern.contains("://"); })) {
+        problems.push_back({Code::UntrackedInput,
+                            "only local files can be tracked; download the data and read that file", node.file,
+                            use.line});
+      }
+      const std::string call(node.text.substr(use.offset, use.length));
+      const auto format = plain_format(use);
+      sources.push_back(source_node(Kind::Source, "", std::move(table),
+                                    {.name = use.function.empty() ? use.patterns[0] : call,
+                                     .file = node.file,
+                                     .line = use.line,
+                                     .paths = use.patterns,
+                                     .format = format.value_or(""),
+                                     .reader_call = format ? "" : call}));
+    }
+  }
+  std::ranges::move(sources, std::back_inserter(nodes));
+}
+
+/// The rules that need the whole graph.
+void check_model(const Definition& definition, const Node& node, std::vector<Problem>& problems) {
+  if (node.kind == Kind::View) {
+    for (const ColumnRule& rule : node.header.columns) {
+      if (rule.not_null || rule.unique) {
+        problems.push_back({Code::InvalidValue,
+                            fmt("view {} has no rows of its own to check; make it a table", node.name), rule.file,
+                            rule.line});
+      }
+    }
+    if (node.facts.dynamic) {
+      problems.push_back({Code::InvalidValue,
+                          "a view's PIVOT must list its values with IN (…); add them, or make it a table", node.file,
+                          1});
+    }
+  }
+  if (node.kind != Kind::Table || node.header.is_volatile.value_or(false)) return;
+  const auto check = [&](const Node& part) {
+    for (const sql::Call& call : part.facts.volatile_calls) {
+      problems.push_back(
+          {Code::Volatile,
+           fmt("{} can give another answer each time; remove it, or add 'volatile: true' to the header of {}, "
+               "which is then never reused",
+               call.name, node.name),
+           part.file, call.line});
+    }
+  };
+  check(node);
+  for (const NodeIndex index : node.inlined) check(definition.nodes[index]);
+}
+
+}  // namespace
+
+Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache) {
+  // Without the sources, every model would have an unknown table.
+  if (std::ranges::contains(config.problems, Code::InvalidYaml, &Problem::code) || config.text.empty() ||
+      std::ranges::contains(config.problems, Code::LimitExceeded, &Problem::code)) {
+    throw Error(config.problems);
+  }
+  std::vector<Problem> problems = config.problems;
+  auto files = std::make_shared<std::vector<ProjectFile>>();
+  const std::size_t sql_files = read_files(root, config, *files, problems);
+  // New settings go through the engine here, so that a wrong one is a fault of the project and not of a run.
+  const Digest settings =
+      Hasher().add(engine::Engine::version()).add(config.timezone).add(config.memory_limit).finish();
+  std::vector<Parse> parses = parse_files(std::span(*files).first(sql_files), engine, cache, settings);
+
+  Definition definition{root, std::move(config), files};
+  std::vector<Node>& nodes = definition.nodes;
+  nodes.reserve(files->size() + definition.config.sources.size());
+  for (const auto& [schema, table, source] : definition.config.sources)
+    nodes.push_back(source_node(Kind::Source, schema, table, source));
+  for (const ProjectFile& file : std::span(*files).subspan(sql_files, files->size() - sql_files - 1)) {
+    const std::string name = stem_of(file.path);
+    nodes.push_back(
+        source_node(Kind::Seed, "", name, {.name = name, .file = file.path, .paths = {file.path}, .is_seed = true}));
+    nodes.back().facts.digest = file.digest;
+  }
+  for (std::size_t i = 0; i < sql_files; ++i) {
+    const ProjectFile& file = (*files)[i];
+    std::ranges::move(parses[i].problems, std::back_inserter(problems));
+    if (file.path.starts_with("models/")) nodes.push_back(model_node(file, parses[i], definition.config));
+    for (sql::Macro& macro : parses[i].macros) {
+      nodes.push_back({.kind = Kind::Macro,
+                       .name = macro.name + "()",
+                       .table = macro.name,
+                       .file = file.path,
+                       .line = macro.line,
+                       .text = file.text,
+                       .facts = std::move(macro.facts)});
+    }
+  }
+  add_file_sources(nodes, problems);
+  connect_nodes(nodes, definition.config.vars, problems);
+  for (const Node& node : nodes) {
+    check_model(definition, node, problems);
+    if (node.facts.depth >= kNoticeDepth) {
+      definition.notices.push_back(fmt("{} is nested {} levels deep; the limit is 1,000", node.file, node.facts.depth));
+    }
+  }
+  if (problems.empty()) return definition;
+  std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return std::tie(problem.file, problem.line); });
+  throw Error(std::move(problems));
+}
+
+std::optional<NodeIndex> Definition::find(std::string_view name) const {
+  const std::string folded = lower(name);
+  for (NodeIndex i = 0; i < nodes.size(); ++i) {
+    const Node& node = nodes[i];
+    if (lower(node.name) == folded || (!node.schema.empty() && lower(node.schema + '.' + node.table) == folded))
+      return i;
+  }
+  return std::nullopt;
+}
+
+NodeIndex Definition::index_of(std::string_view name) const {
+  if (const auto index = find(name)) return *index;
+  throw Error(Code::UnknownModel,
+              fmt("the project has no model or source '{}'{}", name, suggestion(name, table_names(nodes))));
+}
+
+bool Definition::anywhere_in(const Node& node, bool sql::Facts::* fact) const {
+  return node.facts.*fact ||
+         std::ranges::any_of(node.inlined, [&](NodeIndex index) { return nodes[index].facts.*fact; });
+}
+
+std::string table_for(const sql::FileUse& use, std::string_view text) {
+  return "file_" +
+         digest_of(use.function.empty() ? std::string_view(use.patterns.at(0)) : text.substr(use.offset, use.length))
+             .hex();
+}
+
+}  // namespace headrace::project

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "project/config.hpp"
+#include "project/kind.hpp"
+#include "project/project_files.hpp"
+#include "sql/facts.hpp"
+
+namespace headrace::project {
+
+/// A position in `Definition::nodes`.
+using NodeIndex = std::uint32_t;
+
+/// A model, source, seed or macro.
+struct Node {
+  Kind kind = Kind::Table;
+  /// As reports name it.
+  std::string name;
+  /// As SQL names it. A model is also known by `table` alone.
+  std::string schema;
+  std::string table;
+  std::string file;
+  int line = 1;
+
+  /// Of a model or macro: its whole file, which `facts` points into.
+  std::string_view text;
+  /// A seed has only the digest, which is that of its file.
+  sql::Facts facts;
+  Header header;
+  /// Of a source or seed.
+  std::shared_ptr<const Source> source;
+
+  /// What its own SQL names. These lists are sorted.
+  std::vector<NodeIndex> reads;
+  /// The views and macros that are planned inside it, at any depth.
+  std::vector<NodeIndex> inlined;
+  /// The stored tables that it reads, itself or through those.
+  std::vector<NodeIndex> inputs;
+};
+
+/// A project, frozen. It is valid: every name resolves, and there is no cycle.
+struct Definition {
+  fs::path root;
+  /// With the overrides of vars applied.
+  Config config;
+  /// The nodes point into these.
+  std::shared_ptr<const std::vector<ProjectFile>> files;
+  /// Upstream first.
+  std::vector<Node> nodes;
+  std::vector<std::string> notices;
+
+  /// The model, source or seed that a user means by `name`. Throws `UnknownModel`.
+  [[nodiscard]] NodeIndex index_of(std::string_view name) const;
+  [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
+
+  /// Whether `fact` holds for the node's own SQL, or for any that is planned inside it.
+  [[nodiscard]] bool anywhere_in(const Node& node, bool sql::Facts::* fact) const;
+};
+
+/// Reads the project's files. Throws one error with all that is wrong in them. `cache` keeps parses between calls.
+Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache);
+
+/// The name under which SQL finds the source that `use` stands for. `text` is what `use` points into.
+std::string table_for(const sql::FileUse& use, std::string_view text);
+
+}  // namespace headrace::project

@@ -1,0 +1,124 @@
+#include "project/header.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "project/yaml.hpp"
+#include "sql/tokens.hpp"
+
+namespace headrace::project {
+namespace {
+
+constexpr std::string_view kSpace = " \t\r\n";
+constexpr std::string_view kMark = "headrace";
+
+Kind read_kind(const Yaml& yaml) {
+  const std::string word = lower(yaml.text());
+  if (word == "table") return Kind::Table;
+  if (word == "view") return Kind::View;
+  yaml.refuse(fmt("unknown kind '{}'; a model is a table or a view", yaml.text()));
+}
+
+ColumnRule read_column(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
+  ColumnRule rule{.name = yaml.key(), .file = file, .line = yaml.line()};
+  yaml.read_keys(problems, {{"description", [&](const Yaml& v) { rule.description = v.text(); }},
+                            {"type", [&](const Yaml& v) { rule.type = read_type(v); }},
+                            {"not_null", [&](const Yaml& v) { rule.not_null = v.flag(); }},
+                            {"unique", [&](const Yaml& v) { rule.unique = v.flag(); }}});
+  return rule;
+}
+
+/// Where the YAML of the comment that starts at `open` begins, if that comment is a header.
+std::optional<std::size_t> header_start(std::string_view text, std::size_t open) {
+  const std::size_t word = std::min(text.find_first_not_of(" \t\r\n*", open + 2), text.size());
+  const std::size_t after = word + kMark.size();
+  if (after >= text.size() || lower(text.substr(word, kMark.size())) != kMark || !kSpace.contains(text[after]))
+    return std::nullopt;
+  // "Headrace builds this daily" is prose.
+  const std::string_view rest = text.substr(after, text.find('\n', after) - after);
+  if (rest.find_first_not_of(kSpace) != std::string_view::npos && !rest.contains(':')) return std::nullopt;
+  return after;
+}
+
+}  // namespace
+
+void Header::inherit(const Header& defaults) {
+  if (!kind) kind = defaults.kind;
+  if (!is_volatile) is_volatile = defaults.is_volatile;
+  if (description.empty()) description = defaults.description;
+  if (owner.empty()) owner = defaults.owner;
+  if (schema.empty()) schema = defaults.schema;
+  for (const std::string& tag : defaults.tags) {
+    if (!std::ranges::contains(tags, tag)) tags.push_back(tag);
+  }
+  for (const ColumnRule& column : defaults.columns) {
+    if (!std::ranges::contains(columns, lower(column.name), [](const ColumnRule& own) { return lower(own.name); })) {
+      columns.push_back(column);
+    }
+  }
+}
+
+Header read_header(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
+  Header header;
+  const auto add_column = [&](const Yaml& column) { header.columns.push_back(read_column(column, file, problems)); };
+  yaml.read_keys(problems, {{"kind", [&](const Yaml& v) { header.kind = read_kind(v); }},
+                            {"description", [&](const Yaml& v) { header.description = v.text(); }},
+                            {"owner", [&](const Yaml& v) { header.owner = v.text(); }},
+                            {"schema", [&](const Yaml& v) { check_schema_name(v, header.schema = v.text()); }},
+                            {"tags", [&](const Yaml& v) { header.tags = v.texts(); }},
+                            {"volatile", [&](const Yaml& v) { header.is_volatile = v.flag(); }},
+                            {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }}});
+  return header;
+}
+
+Header take_header(std::string& text, const std::string& file, std::vector<Problem>& problems) {
+  const std::string_view view = text;
+  for (std::size_t at = 0; (at = view.find_first_not_of(kSpace, at)) != std::string_view::npos;) {
+    if (view.substr(at).starts_with("--")) {
+      at = view.find('\n', at);
+      continue;
+    }
+    const std::size_t close = view.substr(at).starts_with("/*") ? view.find("*/", at + 2) : std::string_view::npos;
+    if (close == std::string_view::npos) break;
+    if (const auto start = header_start(view.substr(0, close + 1), at)) {
+      Header header;
+      try {
+        header =
+            read_header(Yaml::parse(view.substr(*start, close - *start), file, line_at(view, *start)), file, problems);
+      } catch (const Error& error) {
+        problems.push_back(error.problem());
+      }
+      std::ranges::replace_if(std::span(text).subspan(at, close + 2 - at), [](char c) { return c != '\n'; }, ' ');
+      return header;
+    }
+    at = close + 2;
+  }
+  for (const std::string_view late : {"\n/* headrace\n", "\n/* headrace\r"}) {
+    if (const std::size_t at = view.find(late); at != std::string_view::npos) {
+      problems.push_back({Code::InvalidValue, "the header must come before the query", file, line_at(view, at + 1)});
+    }
+  }
+  return {};
+}
+
+void check_schema_name(const Yaml& place, const std::string& name) {
+  constexpr std::array kTaken{"", "information_schema", "main", "memory", "pg_catalog", "recurring", "system", "temp"};
+  if (std::ranges::contains(kTaken, lower(name)))
+    place.refuse(fmt("DuckDB keeps the name '{}' for itself; choose another", name));
+}
+
+std::string read_type(const Yaml& yaml) {
+  const std::string closed = yaml.text() + " )";
+  const std::vector<sql::Token> tokens = sql::tokenize(closed);
+  const auto outside = [](const sql::Token& token) {
+    return token.depth < 0 || token.is(";") || (token.depth == 0 && token.is(","));
+  };
+  if (tokens.size() < 2 || std::ranges::find_if(tokens, outside) != tokens.end() - 1 ||
+      tokens.back().end() != closed.size()) {
+    yaml.refuse(fmt("'{}' is not a type; in {{…}}, put quotes around one such as \"decimal(9,2)\"", yaml.text()));
+  }
+  return yaml.text();
+}
+
+}  // namespace headrace::project

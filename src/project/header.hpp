@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "base/error.hpp"
+#include "project/kind.hpp"
+
+namespace headrace::project {
+
+class Yaml;
+
+/// What a header says of one column.
+struct ColumnRule {
+  std::string name;
+  std::string description;
+  /// Empty allows any.
+  std::string type;
+  bool not_null = false;
+  bool unique = false;
+  /// Where it is said.
+  std::string file;
+  int line = 0;
+
+  auto fields(this auto& self) {
+    return std::tie(self.name, self.description, self.type, self.not_null, self.unique, self.file, self.line);
+  }
+};
+
+/// A model's header, or defaults for it. What is not said is empty.
+struct Header {
+  std::optional<Kind> kind;
+  std::optional<bool> is_volatile;
+  std::string description;
+  std::string owner;
+  std::string schema;
+  std::vector<std::string> tags;
+  std::vector<ColumnRule> columns;
+
+  auto fields(this auto& self) {
+    return std::tie(self.kind, self.is_volatile, self.description, self.owner, self.schema, self.tags, self.columns);
+  }
+
+  /// Takes from `defaults` what this leaves unsaid. Tags and columns add up.
+  void inherit(const Header& defaults);
+};
+
+Header read_header(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems);
+
+/// Reads the header among a model's leading comments, and overwrites it in `text` with spaces, so that nothing in it
+/// can be taken for SQL.
+Header take_header(std::string& text, const std::string& file, std::vector<Problem>& problems);
+
+/// Refuses the names of DuckDB's own catalogs and schemas.
+void check_schema_name(const Yaml& place, const std::string& name);
+
+/// The value as the text of a type, refused if it could be more than a type.
+std::string read_type(const Yaml& yaml);
+
+}  // namespace headrace::project

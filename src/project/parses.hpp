@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "base/error.hpp"
+#include "engine/engine.hpp"
+#include "project/header.hpp"
+#include "project/project_files.hpp"
+#include "sql/analyze.hpp"
+
+namespace headrace::project {
+
+/// What one SQL file says: a model's header and facts, or macros.
+struct Parse {
+  /// Of the file's path and text.
+  Digest of;
+  Header header;
+  sql::Facts facts;
+  std::vector<sql::Macro> macros;
+  std::vector<Problem> problems;
+
+  auto fields(this auto& self) { return std::tie(self.of, self.header, self.facts, self.macros, self.problems); }
+};
+
+/// The parse of each model and macro file. The engine is opened only for those that `cache` does not hold, or if
+/// `settings` differs from when the cache was written.
+std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engine& engine, const fs::path& cache,
+                               const Digest& settings);
+
+}  // namespace headrace::project

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace headrace::project {
+
+inline constexpr std::size_t kMostYamlBytes = std::size_t{4} << 20;
+
+/// A YAML value with its aliases expanded, which knows its place. A value of the wrong form throws `InvalidValue`.
+class Yaml {
+ public:
+  /// `text` starts on `first_line` of `file`. Throws `InvalidYaml` or `LimitExceeded`.
+  static Yaml parse(std::string_view text, const std::string& file, int first_line = 1);
+
+  [[nodiscard]] bool is_null() const { return form_ == Form::Null; }
+  [[nodiscard]] bool is_list() const { return form_ == Form::List; }
+  [[nodiscard]] bool is_map() const { return form_ == Form::Map; }
+  /// A quoted scalar is text, whatever it looks like.
+  [[nodiscard]] bool is_quoted() const { return form_ == Form::Quoted; }
+  [[nodiscard]] int line() const { return line_; }
+  /// The key that this value stands under, if it is in a map.
+  [[nodiscard]] const std::string& key() const { return key_; }
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] bool flag() const;
+  /// From 0 to a million.
+  [[nodiscard]] int count() const;
+  /// A list of scalars, or one.
+  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] const std::vector<Yaml>& items() const { return items_; }
+
+  using Reader = std::function<void(const Yaml&)>;
+  /// Reads each value of a map. What `read` throws goes to `problems`, so that one pass finds them all.
+  void each_entry(std::vector<Problem>& problems, const Reader& read) const;
+  /// The same for a map with fixed keys. An unknown key is a problem that suggests the nearest.
+  void read_keys(std::vector<Problem>& problems, std::initializer_list<std::pair<std::string_view, Reader>> keys) const;
+
+  [[noreturn]] void refuse(const std::string& message, Code code = Code::InvalidValue) const;
+
+ private:
+  friend class YamlExpander;
+  enum class Form : std::uint8_t { Null, Plain, Quoted, List, Map };
+
+  [[noreturn]] void expected(std::string_view what) const;
+
+  Form form_ = Form::Null;
+  std::string key_;
+  std::string text_;
+  std::vector<Yaml> items_;
+  std::shared_ptr<const std::string> file_;
+  int line_ = 0;
+};
+
+}  // namespace headrace::project

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "engine/connection.hpp"
+
+namespace headrace::read {
+
+enum class Format : std::uint8_t { Table, Csv, Json, Parquet };
+
+/// Receives the answer's bytes, piece by piece.
+using Output = std::function<void(std::string_view)>;
+
+/// What a JSON answer says besides its rows.
+struct Origin {
+  std::optional<RunId> run;
+  std::vector<std::string> notices;
+};
+
+/// Runs a query and writes its rows. Memory does not grow with their number, and an answer below 1 MiB is written
+/// only once it is whole.
+void write_answer(engine::Connection& connection, const std::string& sql, Format format, const Origin& origin,
+                  const Output& output);
+
+}  // namespace headrace::read

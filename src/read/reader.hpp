@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "compile/scope.hpp"
+#include "read/answer.hpp"
+#include "read/snapshot.hpp"
+#include "sql/facts.hpp"
+
+namespace headrace::read {
+
+/// Answers queries from one run, which stays the same however many refreshes go by.
+class Reader {
+ public:
+  /// The columns of a table that the project declares and the run lacks. Nothing if it declares no such table.
+  using Declared = std::function<std::optional<engine::Schema>(const std::string& name)>;
+
+  /// `store` is null, and `snapshot` nothing, before the first complete run.
+  Reader(store::Store* store, std::optional<Snapshot> snapshot, engine::Options options, Timestamp now,
+         Declared declared);
+
+  /// Runs one query, and returns its notices. Any other statement is refused.
+  std::vector<std::string> answer(std::string_view text, Format format, const Output& output);
+
+  /// Stops the query that is running, from another thread.
+  void interrupt() { engine_.interrupt(); }
+
+  [[nodiscard]] const store::Run* run() const { return snapshot_ ? &snapshot_->run : nullptr; }
+  [[nodiscard]] std::vector<std::string> table_names() const { return manifest_.table_names(); }
+
+ private:
+  /// Returns the names of the tables that it needs and that have no data yet.
+  std::vector<std::string> supply(engine::Connection& connection, const sql::Facts& facts);
+  void supply_unbuilt(engine::Connection& connection, const sql::TableUse& use);
+  void find_unbuilt(std::uint32_t index, std::map<std::uint32_t, bool>& seen) const;
+  std::string scan_of(std::uint32_t index);
+
+  store::Store* store_;
+  std::optional<Snapshot> snapshot_;
+  store::Manifest manifest_;
+  Declared declared_;
+  engine::Engine engine_;
+  compile::Scope scope_;
+  /// By spelling. A macro's ends in "()".
+  std::unordered_map<std::string, std::uint32_t> names_;
+};
+
+}  // namespace headrace::read

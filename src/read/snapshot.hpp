@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "store/leases.hpp"
+#include "store/manifest.hpp"
+#include "store/run.hpp"
+#include "store/store.hpp"
+
+namespace headrace::read {
+
+/// A run and all that it holds, safe from collection for as long as this lives.
+struct Snapshot {
+  store::Lease lease;
+  store::Run run;
+  /// Empty if the run never got as far as having one.
+  store::Manifest manifest;
+};
+
+/// The run that a user names, in any state: an id, its start or end, or `live`. Throws `UnknownRun`, `RunExpired`, or
+/// `NoRun` when there is no live one.
+Snapshot open_run(store::Store& store, std::string_view name);
+
+/// Throws `RunNotComplete` unless the run's tables may be read.
+void require_complete(const store::Run& run);
+
+inline constexpr std::string_view kLive = "live";
+
+[[noreturn]] void refuse_for_lack_of_runs();
+
+}  // namespace headrace::read

@@ -1,0 +1,97 @@
+#include "refresh/perform.hpp"
+
+#include <algorithm>
+
+#include "refresh/executor.hpp"
+#include "refresh/standings.hpp"
+#include "sources/land.hpp"
+#include "store/objects.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::refresh {
+namespace {
+
+using store::State;
+
+bool tables_differ(const Execution& execution, const store::Manifest& before) {
+  const std::vector<store::Entry>& entries = execution.manifest.entries;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const store::Entry& entry = entries[i];
+    const store::Entry* old = execution.slots[i].before;
+    if (old == nullptr || old->version != entry.version || old->schema != entry.schema) return true;
+    // A view that was not selected has no key.
+    if (entry.kind == project::Kind::View && (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
+      return true;
+  }
+  return entries.size() != before.entries.size();
+}
+
+/// A file that was left in place may have been rewritten while models read it.
+void check_sources(Execution& execution) {
+  for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
+    const auto& source = execution.definition.nodes[i].source;
+    if (source && execution.slots[i].version)
+      sources::check_in_place(*source, *execution.slots[i].version, execution.store.parts);
+  }
+}
+
+void publish(const Job& job, Execution& execution, store::Run& run) {
+  check_sources(execution);
+  execution.journal.save(store::Access::DurableWrite, [&](const store::Catalog& catalog) {
+    if (job.is_cancelled()) return;
+    store::Run complete = run;
+    complete.state = State::Complete;
+    complete.manifest = store::put_manifest(catalog, execution.manifest);
+    if (!run.replay) complete.release = store::publish_release(catalog, *job.definition.files);
+    if (!store::update_run(catalog, complete))
+      throw Error(Code::Interrupted, "another process has closed this run; refresh again");
+    if (!run.replay) store::set_newest(catalog, run.id);
+    run = std::move(complete);
+  });
+  if (run.state != State::Complete) throw Error(Code::Cancelled, "the run was cancelled");
+}
+
+/// If the catalog cannot be written either, the next command closes the run.
+void record_failure(const Job& job, Journal& journal, const store::Manifest& manifest, store::Run& run) {
+  run.state = run.problem->code == Code::Cancelled ? State::Cancelled : State::Failed;
+  run.release.clear();
+  try {
+    journal.save(store::Access::Write, [&](const store::Catalog& catalog) {
+      run.manifest = store::put_manifest(catalog, manifest);
+      store::update_run(catalog, run);
+      // A batch that could not be saved leaves files that nothing refers to.
+      if (run.problem->code == Code::Storage) store::set_collected_at(catalog, Timestamp());
+    });
+  } catch (const Error& error) {
+    job.listener.notice(std::string("the failure could not be recorded: ") + error.what());
+  }
+}
+
+}  // namespace
+
+store::Manifest perform(const Job& job, store::Run& run) {
+  const Stopwatch stopwatch;
+  store::Manifest manifest = compile::outline_of(job.definition);
+  Journal journal(job.store);
+  try {
+    const Predecessors predecessors = load_predecessors(job.store.catalog, load_pointer(job.store.catalog));
+    Execution execution(job.definition, job.request, run, job.store, job.engine, journal, manifest);
+    assign_standings(execution, predecessors);
+    run.problem = execute(execution, job.is_cancelled, job.listener);
+    run.seconds = stopwatch.seconds();
+    for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
+      if (const auto& outcome = execution.slots[i].outcome) run.outcomes.emplace_back(*outcome).entry = i;
+    }
+    if (!run.problem) {
+      run.changed = tables_differ(execution, predecessors.newest);
+      publish(job, execution, run);
+    }
+  } catch (...) {
+    run.problem = current_problems().front();
+  }
+  if (run.problem) record_failure(job, journal, manifest, run);
+  job.store.digests.save();
+  return manifest;
+}
+
+}  // namespace headrace::refresh

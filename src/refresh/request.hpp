@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "project/selector.hpp"
+
+namespace headrace::refresh {
+
+struct Request {
+  project::Selection selection;
+  /// Ignore all run keys.
+  bool everything = false;
+  /// Go on after a failure, to show every one.
+  bool keep_going = false;
+  /// Agree to what would otherwise be asked.
+  bool yes = false;
+  /// Reproduce this moment, and land nothing.
+  std::optional<Timestamp> as_of;
+  /// A second request with the same key gets the first one's run.
+  std::string key;
+  /// NAME=VALUE.
+  std::vector<std::string> vars;
+  std::string actor;
+};
+
+struct Progress {
+  int done = 0;
+  int total = 0;
+  /// Of the expected time. It never goes back.
+  double fraction = 0;
+  std::vector<std::string> running;
+};
+
+/// Either may be empty. Both are called on the thread that asked for the refresh.
+struct Listener {
+  std::function<void(const std::string&)> on_notice;
+  std::function<void(const Progress&)> on_progress;
+
+  void notice(const std::string& text) const {
+    if (on_notice) on_notice(text);
+  }
+};
+
+}  // namespace headrace::refresh

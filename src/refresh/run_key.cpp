@@ -1,0 +1,48 @@
+#include "refresh/run_key.hpp"
+
+#include <algorithm>
+
+namespace headrace::refresh {
+
+using store::Aspect;
+using store::KeyPart;
+
+store::KeyParts key_parts_of(const project::Node& model, const Capture& capture) {
+  const project::Definition& definition = capture.definition;
+  store::KeyParts parts{{Aspect::Sql, "", model.facts.digest},
+                        {Aspect::Timezone, "", digest_of(definition.config.timezone)},
+                        {Aspect::Engine, "", digest_of(engine::Engine::version())}};
+  const auto add_vars = [&](const project::Node& node) {
+    for (const sql::VarUse& use : node.facts.vars)
+      parts.push_back({Aspect::Var, use.name, digest_of(definition.config.vars.at(use.name).literal)});
+  };
+  add_vars(model);
+  for (const project::NodeIndex index : model.inlined) {
+    const project::Node& node = definition.nodes[index];
+    parts.push_back({node.kind == project::Kind::View ? Aspect::View : Aspect::Macro,
+                     capture.manifest.entries[index].identity(), node.facts.digest});
+    add_vars(node);
+  }
+  for (const project::NodeIndex index : model.inputs) {
+    const store::Entry& input = capture.manifest.entries[index];
+    parts.push_back({Aspect::Input, input.identity(), capture.content_of(index), input.version});
+  }
+  if (model.kind == project::Kind::Table && definition.anywhere_in(model, &sql::Facts::reads_clock)) {
+    parts.push_back({Aspect::Clock, "", Hasher().add(capture.as_of.time_since_epoch().count()).finish()});
+  }
+  if (model.kind == project::Kind::Table && model.header.is_volatile.value_or(false)) {
+    parts.push_back({Aspect::Volatile, "", Hasher().add(capture.run.text).add(model.name).finish()});
+  }
+  const auto place = [](const KeyPart& part) { return std::tie(part.aspect, part.name); };
+  std::ranges::sort(parts, {}, place);
+  parts.erase(std::ranges::unique(parts, {}, place).begin(), parts.end());
+  return parts;
+}
+
+RunKey key_of(const store::KeyParts& parts) {
+  Hasher hasher;
+  for (const KeyPart& part : parts) hasher.add(static_cast<std::int64_t>(part.aspect)).add(part.name).add(part.digest);
+  return {hasher.finish()};
+}
+
+}  // namespace headrace::refresh

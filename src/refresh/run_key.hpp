@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "base/time.hpp"
+#include "project/definition.hpp"
+#include "store/manifest.hpp"
+#include "store/result.hpp"
+
+namespace headrace::refresh {
+
+/// What a key takes from the run.
+struct Capture {
+  const project::Definition& definition;
+  /// Gives each input's identity and version.
+  const store::Manifest& manifest;
+  std::function<Digest(project::NodeIndex)> content_of;
+  Timestamp as_of;
+  RunId run;
+};
+
+/// Everything that decides the rows of `model`.
+store::KeyParts key_parts_of(const project::Node& model, const Capture& capture);
+
+RunKey key_of(const store::KeyParts& parts);
+
+}  // namespace headrace::refresh

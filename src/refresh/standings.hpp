@@ -1,0 +1,22 @@
+#pragma once
+
+#include "refresh/execution.hpp"
+#include "store/pointer.hpp"
+
+namespace headrace::refresh {
+
+/// The runs that a new run takes versions from.
+struct Predecessors {
+  /// Of the newest complete refresh; empty if there is none.
+  store::Manifest newest;
+  /// The frozen models, as they were in the runs that they are pinned to.
+  store::Manifest pinned;
+};
+
+Predecessors load_predecessors(const store::Catalog& catalog, const store::Pointer& pointer);
+
+/// Decides which nodes are refreshed, carried or pinned, and sets each slot's `before` and `kept`. The chosen nodes
+/// are refreshed with all that they read, up to what is pinned, or excluded and built already.
+void assign_standings(Execution& execution, const Predecessors& predecessors);
+
+}  // namespace headrace::refresh

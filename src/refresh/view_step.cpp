@@ -1,0 +1,22 @@
+#include "checks/contract.hpp"
+#include "refresh/steps.hpp"
+
+namespace headrace::refresh {
+
+void refresh_view(Execution& execution, NodeIndex index) {
+  const project::Node& node = execution.definition.nodes[index];
+  const store::Entry* before = execution.slots[index].before;
+  store::Entry& entry = execution.manifest.entries[index];
+  Capture capture = execution.capture();
+  capture.content_of = [&](NodeIndex input) { return digest_of(execution.slots[input].version->schema); };
+  entry.key = key_of(key_parts_of(node, capture));
+  entry.contract = checks::digest_of(node.header.columns);
+  if (before != nullptr && before->key == entry.key && before->contract == entry.contract) return;
+
+  engine::Connection connection(execution.engine);
+  execution.scope.supply_reads_of(connection, index);
+  const engine::BoundQuery query(connection, compile::query_of(execution.definition, node, execution.schema_of()));
+  checks::check_columns(connection, node.header.columns, query.schema());
+}
+
+}  // namespace headrace::refresh

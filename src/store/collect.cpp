@@ -1,0 +1,125 @@
+#include "store/collect.hpp"
+
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "store/objects.hpp"
+#include "store/pointer.hpp"
+#include "store/results.hpp"
+#include "store/retention.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::store {
+namespace {
+
+/// What must stay.
+struct Roots {
+  /// Each with whether its tables stay too.
+  std::map<Digest, bool> manifests;
+  std::set<VersionId> versions;
+};
+
+std::vector<Run> mark(Store& store, const project::Config& config, Timestamp now, Roots& roots) {
+  const Pointer pointer = load_pointer(store.catalog);
+  std::set<RunId> needed(std::from_range, std::views::values(pointer.pinned_models));
+  for (const auto& id : {pointer.newest, pointer.pinned}) {
+    if (id) needed.insert(*id);
+  }
+  std::vector<Run> runs;
+  each_kept_run(store.catalog, [&](Run run) {
+    if (store.leases.is_held(run.number)) needed.insert(run.id);
+    run.outcomes = {};
+    runs.push_back(std::move(run));
+    return true;
+  });
+
+  const std::vector<Keep> keep =
+      apply_retention(runs, needed, config.retention, now, *std::chrono::locate_zone(config.timezone));
+  std::vector<Run> expired;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (keep[i] == Keep::Nothing) {
+      expired.push_back(std::move(runs[i]));
+    } else if (runs[i].manifest) {
+      roots.manifests[*runs[i].manifest] |= keep[i] == Keep::Tables;
+    } else if (keep[i] == Keep::Tables) {
+      roots.versions.insert_range(versions_found_by(store.catalog, runs[i].id));
+    }
+  }
+  return expired;
+}
+
+/// A reader takes its lease and then checks that the run has not expired. This checks in the other order, so one of
+/// the two always sees the other.
+void spare_late_readers(Store& store, Roots& roots, bool dry_run) {
+  for (const Run& run : expiring_runs(store.catalog)) {
+    if (store.leases.is_held(run.number)) {
+      roots.manifests[*run.manifest] = true;
+    } else if (!dry_run) {
+      erase_run(store.catalog, run);
+    }
+  }
+}
+
+/// Returns the names of the parts that stay.
+std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool dry_run, Collection& collection) {
+  roots.versions.insert_range(newest_landed_versions(catalog));
+  std::set<RunKey> keys;
+  for (const Digest& id : all_manifests(catalog)) {
+    const auto root = roots.manifests.find(id);
+    if (root == roots.manifests.end()) {
+      if (!dry_run) remove_manifest(catalog, id);
+    } else if (root->second) {
+      for (const Entry& entry : load_manifest(catalog, id).entries) {
+        if (entry.version) roots.versions.insert(*entry.version);
+        if (entry.key) keys.insert(*entry.key);
+      }
+    }
+  }
+  std::set<std::string> kept;
+  for (const VersionId& id : all_versions(catalog)) {
+    if (roots.versions.contains(id)) {
+      for (engine::Part& part : load_version(catalog, id, "a table").parts) kept.insert(std::move(part.file));
+    } else {
+      ++collection.versions;
+      if (!dry_run) remove_version(catalog, id);
+    }
+  }
+  if (!dry_run) forget_collected(catalog, keys);
+  return kept;
+}
+
+}  // namespace
+
+Collection collect(Store& store, const Lease& /*turn*/, const project::Config& config, Timestamp now, bool dry_run) {
+  const Access access = dry_run ? Access::Read : Access::DurableWrite;
+  Collection collection;
+  Roots roots;
+  store.database->transact(access, [&] {
+    for (const Run& run : mark(store, config, now, roots)) {
+      collection.expired.push_back(run.id);
+      if (!dry_run) expire_run(store.catalog, run.id);
+    }
+  });
+  std::set<std::string> kept;
+  store.database->transact(access, [&] {
+    spare_late_readers(store, roots, dry_run);
+    kept = sweep_catalog(store.catalog, roots, dry_run, collection);
+    if (!dry_run) set_collected_at(store.catalog, now);
+  });
+
+  for (const fs::directory_entry& file : fs::directory_iterator(store.layout.parts())) {
+    if (kept.contains(file.path().filename()) || !file.is_regular_file()) continue;
+    ++collection.files;
+    collection.bytes += static_cast<std::int64_t>(file.file_size());
+    if (!dry_run) fs::remove(file);
+  }
+  if (!dry_run) {
+    fs::remove_all(store.layout.spill());
+    store.digests.forget_missing();
+    store.digests.save();
+  }
+  return collection;
+}
+
+}  // namespace headrace::store

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "project/config.hpp"
+#include "store/run.hpp"
+#include "store/store.hpp"
+
+namespace headrace::store {
+
+struct Collection {
+  std::vector<RunId> expired;
+  std::int64_t versions = 0;
+  std::int64_t files = 0;
+  std::int64_t bytes = 0;
+};
+
+/// Expires the runs that retention does not keep, and deletes what nothing kept refers to. The caller holds the
+/// project's turn, so nothing is being built. A dry run only counts. A crash at any point leaves at worst some files
+/// for the next collection.
+Collection collect(Store& store, const Lease& turn, const project::Config& config, Timestamp now, bool dry_run);
+
+}  // namespace headrace::store

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/files.hpp"
+
+// All that the catalog asks of a database. Its statements keep to SQL that SQLite and PostgreSQL share, with $1, $2…
+// for parameters.
+namespace headrace::store {
+
+struct Bytes {
+  std::string_view view;
+};
+
+using Parameter = std::variant<std::nullptr_t, std::int64_t, std::string_view, Bytes>;
+using Parameters = std::initializer_list<Parameter>;
+
+/// Text and bytes both come back as strings.
+struct Row {
+  std::vector<std::variant<std::nullptr_t, std::int64_t, std::string>> cells;
+
+  [[nodiscard]] bool has(std::size_t column) const { return cells.at(column).index() != 0; }
+  [[nodiscard]] std::int64_t number(std::size_t column) const { return std::get<std::int64_t>(cells.at(column)); }
+  [[nodiscard]] const std::string& text(std::size_t column) const { return std::get<std::string>(cells.at(column)); }
+};
+
+enum class Access : std::uint8_t {
+  /// Sees one state, and neither waits nor makes others wait.
+  Read,
+  /// Survives a crash of the process. A power cut may undo it, but only whole.
+  Write,
+  /// Survives a power cut, as does all that was written before it.
+  DurableWrite,
+};
+
+/// Thread-safe. Failures are `Storage` or `Damaged`.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual std::vector<Row> query(std::string_view sql, Parameters parameters = {}) = 0;
+  /// Returns the number of rows changed.
+  virtual std::int64_t execute(std::string_view sql, Parameters parameters = {}) = 0;
+  /// Runs `work` as one transaction, which an exception undoes. Writers take turns. One inside another joins it.
+  virtual void transact(Access access, const std::function<void()>& work) = 0;
+  virtual bool has_table(std::string_view name) = 0;
+  /// What the database finds wrong with its own files.
+  virtual std::vector<std::string> damage() = 0;
+
+  std::optional<Row> first(std::string_view sql, Parameters parameters = {}) {
+    std::vector<Row> rows = query(sql, parameters);
+    return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+  }
+};
+
+/// Creates the file if there is none.
+std::unique_ptr<Database> open_sqlite(const fs::path& file);
+
+/// One project's share of a database.
+struct Catalog {
+  Database& database;
+  std::string project;
+};
+
+}  // namespace headrace::store

@@ -1,0 +1,50 @@
+#include "store/manifest.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+
+namespace headrace::store {
+
+std::string Entry::identity() const {
+  // A source with no schema is named by its files, and their letter case counts.
+  return kind == project::Kind::Source && schema.empty() ? name : lower(name);
+}
+
+std::vector<const Entry*> Manifest::counterparts_in(const Manifest& other) const {
+  std::unordered_map<std::string, const Entry*> known;
+  for (const Entry& entry : other.entries) known[entry.identity()] = &entry;
+  std::vector<const Entry*> found;
+  found.reserve(entries.size());
+  for (const Entry& entry : entries) {
+    const auto match = known.find(entry.identity());
+    found.push_back(match != known.end() && match->second->kind == entry.kind ? match->second : nullptr);
+  }
+  return found;
+}
+
+const Entry* Manifest::find(std::string_view name) const {
+  const std::string folded = lower(name);
+  const auto found = std::ranges::find_if(entries, [&](const Entry& entry) {
+    return lower(entry.name) == folded || (!entry.schema.empty() && lower(entry.schema + '.' + entry.table) == folded);
+  });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+const Entry& Manifest::at(std::string_view name) const {
+  if (const Entry* entry = find(name)) return *entry;
+  throw Error(Code::UnknownModel, fmt("the run has no model or source '{}'{}", name, suggestion(name, table_names())));
+}
+
+std::vector<std::string> Manifest::table_names() const {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries) {
+    if (entry.kind != project::Kind::Macro) names.push_back(entry.name);
+  }
+  return names;
+}
+
+}  // namespace headrace::store

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "engine/version.hpp"
+#include "project/kind.hpp"
+
+namespace headrace::store {
+
+/// Why a run holds the version that it does. Stored, so new values go at the end.
+enum class Standing : std::uint8_t {
+  /// It follows from the run's own inputs.
+  Fresh,
+  /// It was not selected, and comes from the run before.
+  Carried,
+  /// It is frozen at an earlier run.
+  Pinned,
+};
+
+/// One name in a run.
+struct Entry {
+  project::Kind kind = project::Kind::Table;
+  /// As in `project::Node`.
+  std::string name;
+  std::string schema;
+  std::string table;
+  std::string file;
+  /// Positions in the manifest.
+  std::vector<std::uint32_t> reads;
+
+  /// Of a view or macro: SQL that runs as it is.
+  std::string sql;
+  bool reads_clock = false;
+
+  /// Nothing for a view or macro, and for a table that no run has built.
+  std::optional<VersionId> version;
+  std::int64_t rows = 0;
+  /// Of a table: the key that its version answers. Of a view: a digest of what decides its columns.
+  std::optional<RunKey> key;
+  Standing standing = Standing::Fresh;
+  /// Of the column rules that it was last seen to pass.
+  Digest contract;
+  /// What it took when it last did work.
+  double seconds = 0;
+
+  /// What matches it with the same thing in another run.
+  [[nodiscard]] std::string identity() const;
+
+  auto fields(this auto& self) {
+    return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
+                    self.version, self.rows, self.key, self.standing, self.contract, self.seconds);
+  }
+};
+
+/// All that is needed to read a run, without the project's files. Runs that hold the same share one.
+struct Manifest {
+  /// Upstream first.
+  std::vector<Entry> entries;
+  std::string timezone = "UTC";
+
+  auto fields(this auto& self) { return std::tie(self.entries, self.timezone); }
+
+  /// For each entry, the one of the same identity and kind in `other`, or null.
+  [[nodiscard]] std::vector<const Entry*> counterparts_in(const Manifest& other) const;
+
+  /// The model, source or seed that a user means by `name`, or null.
+  [[nodiscard]] const Entry* find(std::string_view name) const;
+  /// The same, or throws `UnknownModel`.
+  [[nodiscard]] const Entry& at(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> table_names() const;
+};
+
+}  // namespace headrace::store

@@ -1,0 +1,151 @@
+#include "store/objects.hpp"
+
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/record.hpp"
+
+namespace headrace::store {
+namespace {
+
+constexpr std::string_view kVersion = "version";
+constexpr std::string_view kManifest = "manifest";
+constexpr std::string_view kFileList = "files";
+constexpr std::string_view kText = "text";
+
+using FileList = std::vector<std::tuple<std::string, Digest>>;
+
+void put(const Catalog& catalog, std::string_view kind, const Digest& id, std::string_view body) {
+  catalog.database.execute("INSERT INTO objects VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+                           {catalog.project, kind, id.hex(), Bytes{body}});
+}
+
+std::optional<Row> find(const Catalog& catalog, std::string_view kind, const Digest& id) {
+  return catalog.database.first("SELECT body FROM objects WHERE project = $1 AND kind = $2 AND id = $3",
+                                {catalog.project, kind, id.hex()});
+}
+
+template <class T>
+T load(const Catalog& catalog, std::string_view kind, const Digest& id) {
+  const auto row = find(catalog, kind, id);
+  if (!row || digest_of(row->text(0)) != id) {
+    throw Error(Code::Damaged, fmt("the catalog has lost {} {}; restore the workspace from a copy", kind, id.hex()));
+  }
+  return unpack<T>(row->text(0));
+}
+
+template <class Name>
+std::vector<Name> all(const Catalog& catalog, std::string_view kind) {
+  std::vector<Name> ids;
+  for (const Row& row :
+       catalog.database.query("SELECT id FROM objects WHERE project = $1 AND kind = $2", {catalog.project, kind})) {
+    ids.push_back(Name{Digest::from_hex(row.text(0))});
+  }
+  return ids;
+}
+
+void remove(const Catalog& catalog, std::string_view kind, const Digest& id) {
+  catalog.database.execute("DELETE FROM objects WHERE project = $1 AND kind = $2 AND id = $3",
+                           {catalog.project, kind, id.hex()});
+}
+
+std::string pack_list(const std::vector<project::ProjectFile>& files) {
+  FileList list;
+  list.reserve(files.size());
+  for (const project::ProjectFile& file : files) list.emplace_back(file.path, file.digest);
+  return pack(list);
+}
+
+}  // namespace
+
+void put_version(const Catalog& catalog, const engine::Version& version) {
+  put(catalog, kVersion, version.id().digest, pack(version));
+}
+
+std::optional<engine::Version> find_version(const Catalog& catalog, const VersionId& id) {
+  return find(catalog, kVersion, id.digest).transform([](const Row& row) {
+    return unpack<engine::Version>(row.text(0));
+  });
+}
+
+engine::Version load_version(const Catalog& catalog, const VersionId& id, std::string_view table) {
+  if (auto version = find_version(catalog, id)) return *std::move(version);
+  throw Error(Code::VersionGone, fmt("the version of {} that is needed here is no longer kept", table));
+}
+
+std::vector<VersionId> all_versions(const Catalog& catalog) {
+  return all<VersionId>(catalog, kVersion);
+}
+
+Digest put_manifest(const Catalog& catalog, const Manifest& manifest) {
+  const std::string body = pack(manifest);
+  const Digest id = digest_of(body);
+  put(catalog, kManifest, id, body);
+  return id;
+}
+
+Manifest load_manifest(const Catalog& catalog, const Digest& id) {
+  return load<Manifest>(catalog, kManifest, id);
+}
+
+std::vector<Digest> all_manifests(const Catalog& catalog) {
+  return all<Digest>(catalog, kManifest);
+}
+
+void remove_version(const Catalog& catalog, const VersionId& id) {
+  remove(catalog, kVersion, id.digest);
+}
+
+void remove_manifest(const Catalog& catalog, const Digest& id) {
+  remove(catalog, kManifest, id);
+}
+
+std::string publish_release(const Catalog& catalog, const std::vector<project::ProjectFile>& files) {
+  const std::string list = pack_list(files);
+  const Digest id = digest_of(list);
+  const auto newest = catalog.database.first(
+      "SELECT major, minor, files FROM releases WHERE project = $1 ORDER BY major DESC, minor DESC LIMIT 1",
+      {catalog.project});
+  const std::int64_t major = newest ? newest->number(0) : 1;
+  if (newest && newest->text(2) == id.hex()) return fmt("{}.{}", major, newest->number(1));
+
+  std::set<Digest> stored;
+  if (newest) {
+    for (const auto& [path, digest] : load<FileList>(catalog, kFileList, Digest::from_hex(newest->text(2))))
+      stored.insert(digest);
+  }
+  for (const project::ProjectFile& file : files) {
+    if (!stored.contains(file.digest)) put(catalog, kText, file.digest, file.text);
+  }
+  put(catalog, kFileList, id, list);
+  const std::int64_t minor = newest ? newest->number(1) + 1 : 0;
+  catalog.database.execute("INSERT INTO releases VALUES ($1, $2, $3, $4)", {catalog.project, major, minor, id.hex()});
+  return fmt("{}.{}", major, minor);
+}
+
+bool release_has(const Catalog& catalog, std::string_view release, const std::vector<project::ProjectFile>& files) {
+  return catalog.database
+      .first("SELECT 1 FROM releases WHERE project = $1 AND major || '.' || minor = $2 AND files = $3",
+             {catalog.project, release, digest_of(pack_list(files)).hex()})
+      .has_value();
+}
+
+std::vector<std::string> damaged_objects(const Catalog& catalog) {
+  std::vector<std::string> faults;
+  for (const std::string_view kind : {kVersion, kManifest, kFileList, kText}) {
+    for (const Digest& id : all<Digest>(catalog, kind)) {
+      try {
+        const auto row = find(catalog, kind, id);
+        if (!row ||
+            id == (kind == kVersion ? unpack<engine::Version>(row->text(0)).id().digest : digest_of(row->text(0))))
+          continue;
+      } catch (const Error& error) {
+        if (error.code() != Code::Damaged) throw;
+      }
+      faults.push_back(fmt("{} {} does not match its digest", kind, id.hex()));
+    }
+  }
+  return faults;
+}
+
+}  // namespace headrace::store

@@ -1,0 +1,47 @@
+#include "store/retention.hpp"
+
+#include <utility>
+
+namespace headrace::store {
+
+std::vector<Keep> apply_retention(const std::vector<Run>& runs, const std::set<RunId>& needed,
+                                  const project::Retention& policy, Timestamp now, const std::chrono::time_zone& zone) {
+  std::vector<Keep> keep;
+  std::set<std::chrono::local_days> days_seen;
+  std::set<Digest> kept_manifests;
+  int changes_seen = 0;
+  bool failure_seen = false;
+  const auto within = [&](const Run& run, int days) { return now - run.started_at < std::chrono::days(days); };
+
+  for (const Run& run : runs) {
+    Keep decision = Keep::Nothing;
+    if (run.state == State::Complete && (run.changed || run.replay)) {
+      // A replay is no state that readers had, so it takes no place from those.
+      const bool among_newest = !run.replay && ++changes_seen <= policy.newest;
+      const bool last_of_day =
+          !run.replay && days_seen.insert(std::chrono::floor<std::chrono::days>(zone.to_local(run.started_at))).second;
+      if (among_newest || (last_of_day && within(run, policy.daily_days)) ||
+          (run.trigger == Trigger::Manual && within(run, policy.manual_days))) {
+        decision = Keep::Tables;
+      }
+    } else if (run.state == State::Failed || run.state == State::Cancelled) {
+      const bool newest_failure = run.state == State::Failed && !std::exchange(failure_seen, true);
+      if (newest_failure || within(run, policy.failed_days)) decision = Keep::Record;
+      if (within(run, policy.failed_tables_days)) decision = Keep::Tables;
+    }
+    if (!is_final(run.state) || needed.contains(run.id)) decision = Keep::Tables;
+    if (decision == Keep::Tables && run.manifest) kept_manifests.insert(*run.manifest);
+    keep.push_back(decision);
+  }
+  // A run that changed nothing costs one row while its tables are kept anyway, and someone may have noted its id.
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Run& run = runs[i];
+    if (run.state == State::Complete && !run.changed && kept_manifests.contains(*run.manifest) &&
+        within(run, policy.manual_days)) {
+      keep[i] = Keep::Tables;
+    }
+  }
+  return keep;
+}
+
+}  // namespace headrace::store

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/ids.hpp"
+#include "base/time.hpp"
+
+// The numbers of these enums are stored, so new values go at the end.
+namespace headrace::store {
+
+/// Of a run, or of a model in one. The last three are final.
+enum class State : std::uint8_t { Pending, Running, Complete, Failed, Cancelled };
+
+enum class Action : std::uint8_t { Computed, Reused, Carried };
+
+enum class Trigger : std::uint8_t { Manual };
+
+constexpr bool is_final(State state) {
+  return state >= State::Complete;
+}
+
+constexpr std::string_view name_of(State state) {
+  constexpr std::string_view kNames[] = {"pending", "running", "complete", "failed", "cancelled"};
+  return kNames[static_cast<int>(state)];
+}
+
+constexpr std::string_view name_of(Action action) {
+  constexpr std::string_view kNames[] = {"computed", "reused", "carried"};
+  return kNames[static_cast<int>(action)];
+}
+
+constexpr std::string_view name_of(Trigger /*trigger*/) {
+  return "manual";
+}
+
+/// What happened to one entry of a run, where that is more than "as before".
+struct Outcome {
+  /// Its position in the manifest.
+  std::uint32_t entry = 0;
+  State state = State::Complete;
+  Action action = Action::Computed;
+  std::string reason;
+  double seconds = 0;
+  std::vector<std::string> notes;
+  /// Of a source, against the run before.
+  std::int64_t rows_added = 0;
+  std::int64_t rows_removed = 0;
+  std::optional<Problem> problem;
+
+  auto fields(this auto& self) {
+    return std::tie(self.entry, self.state, self.action, self.reason, self.seconds, self.notes, self.rows_added,
+                    self.rows_removed, self.problem);
+  }
+};
+
+struct Run {
+  // The catalog keeps these as columns.
+  RunId id;
+  /// Counts the project's runs from 1.
+  std::int64_t number = 0;
+  State state = State::Pending;
+  /// Empty if the request had none.
+  std::string request_key;
+  bool cancel_requested = false;
+  bool expired = false;
+  std::optional<Digest> manifest;
+
+  // And these as one record.
+  Timestamp started_at;
+  Timestamp as_of;
+  double seconds = 0;
+  std::string actor;
+  Trigger trigger = Trigger::Manual;
+  /// It reproduces the past, and so never becomes live.
+  bool replay = false;
+  /// Its tables differ from those of the run before it.
+  bool changed = false;
+  /// Empty unless its files are a release.
+  std::string release;
+  /// As given: NAME=VALUE.
+  std::vector<std::string> vars;
+  std::vector<std::string> select;
+  std::vector<std::string> exclude;
+  std::vector<Outcome> outcomes;
+  /// Why it failed or was cancelled.
+  std::optional<Problem> problem;
+
+  auto fields(this auto& self) {
+    return std::tie(self.started_at, self.as_of, self.seconds, self.actor, self.trigger, self.replay, self.changed,
+                    self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem);
+  }
+};
+
+}  // namespace headrace::store

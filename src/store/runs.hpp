@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "store/database.hpp"
+#include "store/leases.hpp"
+#include "store/run.hpp"
+
+// The records of runs.
+namespace headrace::store {
+
+/// Gives `run` its id and number and stores it. The lease says that its process lives.
+Lease add_run(const Catalog& catalog, const Leases& leases, Run& run);
+
+/// Stores the run as it now is, unless its stored state is final. Returns whether it did.
+bool update_run(const Catalog& catalog, const Run& run);
+
+std::optional<Run> find_run(const Catalog& catalog, const RunId& id);
+std::optional<Run> find_run_by_key(const Catalog& catalog, std::string_view request_key);
+/// The run whose id is `text`, or the only one whose id starts or ends with it. Throws `UnknownRun`.
+Run run_named(const Catalog& catalog, std::string_view text);
+
+/// Visits those that have not expired, newest first, for as long as `visit` returns true.
+void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit);
+
+/// Those that are pending or running.
+std::vector<Run> open_runs(const Catalog& catalog);
+
+void request_cancel(const Catalog& catalog, const RunId& id);
+bool is_cancel_requested(const Catalog& catalog, const RunId& id);
+
+/// Ends the runs whose processes are gone. A pending run with a key stays, for the next request with that key to start.
+/// It writes only if there are any.
+void close_dead_runs(const Catalog& catalog, const Leases& leases);
+
+/// For whoever has just taken the project's turn: any run that is still running has lost its process.
+void close_runs_without_turn(const Catalog& catalog);
+
+void expire_run(const Catalog& catalog, const RunId& id);
+/// The expired runs that still have their manifests.
+std::vector<Run> expiring_runs(const Catalog& catalog);
+/// Leaves of an expired run only the fact that there was one.
+void erase_run(const Catalog& catalog, const Run& run);
+
+}  // namespace headrace::store

@@ -1,0 +1,32 @@
+#include "store/store.hpp"
+
+#include <fcntl.h>
+
+#include "store/migrations.hpp"
+
+namespace headrace::store {
+
+bool Layout::exists() const {
+  return fs::exists(leases()) && fs::exists(parts());
+}
+
+void Layout::create() const {
+  if (exists()) return;
+  if (fs::create_directories(workspace)) write_file(workspace / ".gitignore", "*\n");
+  fs::create_directories(parts());
+  // Never replaced: a lock on a file that was swapped for another would guard nothing.
+  const File made(leases(), O_WRONLY | O_CREAT);
+  sync_files({parts(), folder(), folder().parent_path(), workspace});
+}
+
+Store::Store(const Layout& where)
+    : layout(where),
+      database(open_sqlite(where.catalog())),
+      catalog{*database, where.project},
+      leases(where.leases()),
+      digests(where.digest_cache()),
+      parts(where.parts(), digests) {
+  migrate(*database, migrations());
+}
+
+}  // namespace headrace::store

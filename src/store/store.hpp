@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "store/database.hpp"
+#include "store/file_digests.hpp"
+#include "store/leases.hpp"
+#include "store/parts.hpp"
+
+namespace headrace::store {
+
+/// Where one project's things are in a workspace.
+struct Layout {
+  fs::path workspace;
+  std::string project;
+
+  [[nodiscard]] fs::path catalog() const { return workspace / "catalog.db"; }
+  [[nodiscard]] fs::path folder() const { return workspace / "projects" / project; }
+  [[nodiscard]] fs::path parts() const { return folder() / "parts"; }
+  [[nodiscard]] fs::path spill() const { return folder() / "spill"; }
+  [[nodiscard]] fs::path leases() const { return folder() / "leases"; }
+  [[nodiscard]] fs::path parse_cache() const { return folder() / "parses.cache"; }
+  [[nodiscard]] fs::path digest_cache() const { return folder() / "digests.cache"; }
+
+  [[nodiscard]] bool exists() const;
+  /// Makes the folders durably, unless they are there.
+  void create() const;
+};
+
+/// One project in an open workspace, brought to the newest format. The layout must exist.
+struct Store {
+  explicit Store(const Layout& where);
+
+  Layout layout;
+  std::unique_ptr<Database> database;
+  Catalog catalog;
+  Leases leases;
+  FileDigests digests;
+  Parts parts;
+};
+
+}  // namespace headrace::store

@@ -1,0 +1,62 @@
+#include "workspace/check.hpp"
+
+#include "checks/contract.hpp"
+#include "read/snapshot.hpp"
+#include "sources/land.hpp"
+#include "store/objects.hpp"
+#include "store/pointer.hpp"
+#include "store/results.hpp"
+
+namespace headrace::workspace {
+
+using project::NodeIndex;
+
+compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, const project::Definition& definition,
+                              const project::NodeSet& wanted) {
+  store::Store* store = workspace.find_store();
+  store::FileDigests no_digests({});
+  store::Parts no_parts(workspace.layout().parts(), no_digests);
+  const Cancellation never;
+  const sources::Site site{workspace.root(), workspace.layout().workspace, engine,
+                           store != nullptr ? store->parts : no_parts, never};
+
+  const auto of_source = [&](NodeIndex index) {
+    const project::Node& node = definition.nodes[index];
+    const store::Entry entry{.kind = node.kind, .name = node.name, .schema = node.schema};
+    const auto last = store != nullptr ? last_landing(store->catalog, entry.identity()) : std::nullopt;
+    return sources::columns_of(*node.source, last && last->landing ? &*last->landing : nullptr, site);
+  };
+  const auto of_last_run = [&](NodeIndex index) -> std::optional<engine::Schema> {
+    if (store == nullptr || !load_pointer(store->catalog).live()) return std::nullopt;
+    const read::Snapshot live = read::open_run(*store, read::kLive);
+    const store::Entry* entry = live.manifest.find(definition.nodes[index].name);
+    if (entry == nullptr || !entry->version) return std::nullopt;
+    return load_version(store->catalog, *entry->version, entry->name).schema;
+  };
+  return compile::bind_models(engine, definition, with_relatives(definition, wanted, project::Direction::Upstream),
+                              {of_source, of_last_run}, workspace.now());
+}
+
+Checked check(Workspace& workspace, const project::Selection& selection, const std::vector<std::string>& vars) {
+  engine::Engine engine(workspace.engine_options());
+  const project::Definition definition = workspace.load(engine, vars);
+  compile::Binding binding = bind_columns(workspace, engine, definition, selection.chosen(definition));
+
+  Checked checked{.notices = definition.notices};
+  checked.notices.append_range(binding.notices);
+  engine::Connection connection(engine);
+  for (NodeIndex i = 0; i < definition.nodes.size(); ++i) {
+    const project::Node& node = definition.nodes[i];
+    if (!binding.schemas[i]) continue;
+    ++(is_landed(node.kind) ? checked.sources : checked.models);
+    try {
+      checks::check_columns(connection, node.header.columns, *binding.schemas[i]);
+    } catch (const Error& error) {
+      binding.problems.push_back(error.problem());
+    }
+  }
+  if (!binding.problems.empty()) throw Error(std::move(binding.problems));
+  return checked;
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compile/binding.hpp"
+#include "workspace/workspace.hpp"
+
+namespace headrace::workspace {
+
+struct Checked {
+  int models = 0;
+  int sources = 0;
+  std::vector<std::string> notices;
+};
+
+/// Validates the working files, and has DuckDB bind the chosen models, computing nothing. Throws all that is wrong.
+Checked check(Workspace& workspace, const project::Selection& selection, const std::vector<std::string>& vars);
+
+/// The columns of `wanted` and of all that they read. `engine` is the one that loaded the definition.
+compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, const project::Definition& definition,
+                              const project::NodeSet& wanted);
+
+}  // namespace headrace::workspace

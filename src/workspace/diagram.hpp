@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "project/selector.hpp"
+#include "workspace/workspace.hpp"
+
+// What depends on what, in the working files.
+namespace headrace::workspace {
+
+struct Diagram {
+  struct Item {
+    /// A table's name, or `table.column`.
+    std::string name;
+    project::Kind kind = project::Kind::Table;
+    std::string description;
+    /// Earlier items.
+    std::vector<std::uint32_t> reads;
+  };
+  /// Upstream first.
+  std::vector<Item> items;
+  std::vector<std::string> notices;
+};
+
+Diagram graph(Workspace& workspace, const project::Selection& selection);
+
+/// All that `MODEL` or `MODEL.COLUMN` comes from, and all that comes from it.
+Diagram lineage(Workspace& workspace, std::string_view name);
+
+}  // namespace headrace::workspace

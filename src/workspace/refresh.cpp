@@ -1,0 +1,136 @@
+#include "workspace/refresh.hpp"
+
+#include "engine/connection.hpp"
+#include "refresh/perform.hpp"
+#include "refresh/turn.hpp"
+#include "store/collect.hpp"
+#include "store/pointer.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using store::State;
+
+constexpr auto kCollectEvery = std::chrono::hours(1);
+
+/// A definition, with the engine that parsed it.
+struct Frozen {
+  Frozen(const Workspace& workspace, const refresh::Request& request, const Resources& resources,
+         const refresh::Listener& listener)
+      : engine([&] {
+          engine::Options options = workspace.engine_options(true);
+          if (!resources.memory_limit.empty()) options.memory_limit = resources.memory_limit;
+          if (resources.threads > 0) options.threads = resources.threads;
+          options.track_progress = listener.on_progress != nullptr;
+          return options;
+        }()),
+        definition(workspace.load(engine, request.vars)) {
+    std::ignore = request.selection.chosen(definition);
+    // A wrong limit is wrong usage, and not a failed run.
+    if (!resources.memory_limit.empty()) std::ignore = engine::Connection(engine);
+  }
+
+  engine::Engine engine;
+  project::Definition definition;
+};
+
+void describe(store::Run& run, const refresh::Request& request) {
+  run.actor = request.actor;
+  run.replay = request.as_of.has_value();
+  run.vars = request.vars;
+  run.select = request.selection.select;
+  run.exclude = request.selection.exclude;
+}
+
+/// Stores a pending run, or finds the one that has the request's key.
+store::Lease enter(store::Store& store, const refresh::Request& request, Timestamp now, store::Run& run) {
+  std::optional<store::Lease> lease;
+  store.database->transact(store::Access::Write, [&] {
+    if (auto first = request.key.empty() ? std::nullopt : find_run_by_key(store.catalog, request.key)) {
+      run = *std::move(first);
+      lease.emplace(store.leases.hold_run(run.number));
+    } else {
+      run = {.request_key = request.key, .started_at = now, .as_of = request.as_of.value_or(now)};
+      describe(run, request);
+      lease.emplace(add_run(store.catalog, store.leases, run));
+    }
+  });
+  return *std::move(lease);
+}
+
+void end_early(store::Store& store, store::Run& run, const Problem& problem) {
+  run.state = problem.code == Code::Cancelled ? State::Cancelled : State::Failed;
+  run.problem = problem;
+  update_run(store.catalog, run);
+}
+
+/// The live run's as-of time never goes back, even if the machine's clock does.
+Timestamp next_as_of(const store::Catalog& catalog, const store::Pointer& pointer, Timestamp now) {
+  return pointer.newest ? std::max(now, find_run(catalog, *pointer.newest).value().as_of + std::chrono::microseconds(1))
+                        : now;
+}
+
+}  // namespace
+
+Report run_refresh(Workspace& workspace, const refresh::Request& request, const Resources& resources,
+                   const Cancellation& cancellation, const refresh::Listener& listener) {
+  if (request.as_of > workspace.now())
+    throw Error(Code::Usage, "--as-of reproduces the past; give a time that is not in the future");
+  // Before the project is read, so that even the first refresh can keep its parses.
+  if (workspace.config().problems.empty()) workspace.create_store();
+  std::optional<Frozen> frozen(std::in_place, workspace, request, resources, listener);
+  store::Store& store = workspace.store();
+
+  store::Run run;
+  const store::Lease alive = enter(store, request, workspace.now(), run);
+  if (is_final(run.state)) return show(workspace, run.id.text);
+  const auto is_cancelled = [&] { return cancellation.requested() || is_cancel_requested(store.catalog, run.id); };
+  bool waited = false;
+  const auto turn = refresh::wait_for_turn(
+      store.leases,
+      [&] {
+        waited = true;
+        return is_cancelled();
+      },
+      listener);
+
+  // Another request with the same key may have started the run, or finished it.
+  run = find_run(store.catalog, run.id).value();
+  if (!turn && run.state == State::Pending)
+    end_early(store, run, {Code::Cancelled, "the run was cancelled before it began"});
+  if (turn) close_runs_without_turn(store.catalog);
+  if (!turn || run.state != State::Pending) return show(workspace, run.id.text);
+
+  if (waited) {
+    // Or a request that waited could publish older files over newer ones.
+    try {
+      workspace.reload();
+      frozen.emplace(workspace, request, resources, listener);
+    } catch (const Error& error) {
+      end_early(store, run, error.problem());
+      throw;
+    }
+  }
+  for (const std::string& notice : frozen->definition.notices) listener.notice(notice);
+
+  const store::Pointer pointer = load_pointer(store.catalog);
+  describe(run, request);
+  run.state = State::Running;
+  run.started_at = workspace.now();
+  run.as_of = request.as_of.value_or(next_as_of(store.catalog, pointer, run.started_at));
+  if (!update_run(store.catalog, run)) return show(workspace, run.id.text);
+
+  const store::Manifest manifest =
+      refresh::perform({frozen->definition, request, store, frozen->engine, *turn, is_cancelled, listener}, run);
+  if (run.state == State::Complete && workspace.now() - pointer.collected_at >= kCollectEvery) {
+    try {
+      collect(store, *turn, frozen->definition.config, workspace.now(), false);
+    } catch (...) {
+      listener.notice("old runs could not be removed: " + current_problems().front().message);
+    }
+  }
+  return report_of(store.catalog, std::move(run), manifest);
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,57 @@
+#include "workspace/report.hpp"
+
+#include "read/snapshot.hpp"
+#include "store/pointer.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+store::Outcome quiet_outcome(const store::Entry& entry) {
+  switch (entry.standing) {
+    case store::Standing::Pinned:
+      return {.action = store::Action::Carried, .reason = "pinned to an earlier run"};
+    case store::Standing::Carried:
+      return {.action = store::Action::Carried, .reason = entry.version ? "not selected" : "not selected; no data yet"};
+    default:
+      return {.action = store::Action::Reused, .reason = "nothing that it reads changed"};
+  }
+}
+
+}  // namespace
+
+Report report_of(const store::Catalog& catalog, store::Run run, const store::Manifest& manifest) {
+  Report report{.live = load_pointer(catalog).live() == run.id};
+  auto next = run.outcomes.begin();
+  for (std::uint32_t i = 0; i < manifest.entries.size(); ++i) {
+    const store::Entry& entry = manifest.entries[i];
+    const bool quiet = next == run.outcomes.end() || next->entry != i;
+    if (quiet && !is_stored(entry.kind)) continue;
+    (is_landed(entry.kind) ? report.sources : report.models)
+        .push_back({entry.name, entry.version, entry.rows, quiet ? quiet_outcome(entry) : *next++, quiet});
+  }
+  report.run = std::move(run);
+  return report;
+}
+
+Report show(Workspace& workspace, std::string_view name) {
+  read::Snapshot snapshot = read::open_run(workspace.store(), name);
+  return report_of(workspace.store().catalog, std::move(snapshot.run), snapshot.manifest);
+}
+
+std::vector<RunSummary> list_runs(Workspace& workspace, std::size_t limit) {
+  std::vector<RunSummary> runs;
+  store::Store* store = workspace.find_store();
+  if (store == nullptr || limit == 0) return runs;
+  store->database->transact(store::Access::Read, [&] {
+    const store::Pointer pointer = load_pointer(store->catalog);
+    each_kept_run(store->catalog, [&](store::Run run) {
+      const RunId id = run.id;
+      runs.push_back({std::move(run), pointer.live() == id, pointer.pinned == id});
+      return runs.size() < limit;
+    });
+  });
+  return runs;
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/manifest.hpp"
+#include "store/run.hpp"
+#include "workspace/workspace.hpp"
+
+namespace headrace::workspace {
+
+/// What a run did for one source or model.
+struct TableReport {
+  std::string name;
+  std::optional<VersionId> version;
+  std::int64_t rows = 0;
+  store::Outcome outcome;
+  /// Nothing happened to it: it is as in the run before.
+  bool quiet = false;
+};
+
+struct Report {
+  store::Run run;
+  bool live = false;
+  /// Seeds too.
+  std::vector<TableReport> sources;
+  /// Upstream first: the stored ones, and any view or macro that failed.
+  std::vector<TableReport> models;
+};
+
+Report report_of(const store::Catalog& catalog, store::Run run, const store::Manifest& manifest);
+
+/// `name` is as in `read::open_run`.
+Report show(Workspace& workspace, std::string_view name);
+
+struct RunSummary {
+  store::Run run;
+  bool live = false;
+  bool pinned = false;
+};
+
+/// The runs that are kept, newest first.
+std::vector<RunSummary> list_runs(Workspace& workspace, std::size_t limit);
+
+}  // namespace headrace::workspace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/pointer.hpp"
+#include "store/run.hpp"
+#include "workspace/workspace.hpp"
+
+namespace headrace::workspace {
+
+struct TableStatus {
+  std::string name;
+  /// Nothing if it has no data yet.
+  std::optional<VersionId> version;
+  std::int64_t rows = 0;
+  /// Of a source: when the rows that the live run read had landed.
+  std::optional<Timestamp> landed_at;
+  /// Why a refresh might change it. Empty if it is up to date.
+  std::string stale;
+};
+
+struct Status {
+  std::string project;
+  Timestamp now;
+  store::Pointer pointer;
+  std::optional<store::Run> live;
+  /// Pending or running.
+  std::vector<store::Run> moving;
+  /// The newest run that ended, if it did not complete.
+  std::optional<store::Run> failure;
+  /// The working files are not the live run's release.
+  bool files_differ = false;
+  /// What is wrong with the working files. If anything is, staleness is unknown.
+  std::vector<Problem> problems;
+  std::vector<TableStatus> sources;
+  std::vector<TableStatus> models;
+};
+
+/// What is live, and how it stands against the working files and the sources as they are now. Lands nothing.
+Status status(Workspace& workspace);
+
+}  // namespace headrace::workspace

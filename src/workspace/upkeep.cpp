@@ -1,0 +1,91 @@
+#include "workspace/upkeep.hpp"
+
+#include <map>
+#include <set>
+
+#include "base/parallel.hpp"
+#include "refresh/turn.hpp"
+#include "store/objects.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+struct UsedPart {
+  engine::Part part;
+  std::set<std::string> tables;
+};
+
+/// The parts of the complete runs that are kept.
+std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
+  std::set<Digest> manifests;
+  each_kept_run(catalog, [&](const store::Run& run) {
+    if (run.state == store::State::Complete) manifests.insert(run.manifest.value());
+    return true;
+  });
+  std::map<VersionId, std::set<std::string>> versions;
+  for (const Digest& id : manifests) {
+    for (const store::Entry& entry : load_manifest(catalog, id).entries) {
+      if (entry.version) versions[*entry.version].insert(entry.name);
+    }
+  }
+  std::map<std::pair<std::string, Digest>, UsedPart> parts;
+  for (const auto& [id, tables] : versions) {
+    for (const engine::Part& part : load_version(catalog, id, *tables.begin()).parts) {
+      parts.try_emplace({part.file, part.digest}, part).first->second.tables.insert_range(tables);
+    }
+  }
+  return std::ranges::to<std::vector>(std::views::values(parts));
+}
+
+}  // namespace
+
+store::Collection collect_garbage(Workspace& workspace, bool dry_run, const Cancellation& cancellation,
+                                  const refresh::Listener& listener) {
+  // A slip under `retention:` must not fall back to defaults that keep less.
+  workspace.require_valid_config();
+  store::Store* store = workspace.find_store();
+  if (store == nullptr) return {};
+  const auto turn = refresh::wait_for_turn(store->leases, [&] { return cancellation.requested(); }, listener);
+  cancellation.check();
+  return collect(*store, turn.value(), workspace.config(), workspace.now(), dry_run);
+}
+
+Verification verify(Workspace& workspace) {
+  Verification verification;
+  store::Store* store = workspace.find_store();
+  if (store == nullptr) return verification;
+  std::vector<std::string> faults = store->database->damage();
+  faults.append_range(damaged_objects(store->catalog));
+  for (std::string& fault : faults) verification.damage.push_back({store->layout.catalog(), std::move(fault)});
+  if (!faults.empty()) return verification;
+
+  const auto in_use = [&] {
+    std::vector<UsedPart> parts;
+    store->database->transact(store::Access::Read, [&] { parts = parts_in_use(store->catalog); });
+    return parts;
+  };
+  const std::vector<UsedPart> parts = in_use();
+  std::vector<char> intact(parts.size());
+  parallel_for(parts.size(), core_count(),
+               [&](std::size_t i) { intact[i] = static_cast<char>(store->parts.reread(parts[i].part)); });
+  store->digests.save();
+
+  std::set<std::pair<std::string, Digest>> failed;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    ++verification.parts;
+    verification.bytes += parts[i].part.bytes;
+    if (intact[i] == 0) failed.emplace(parts[i].part.file, parts[i].part.digest);
+  }
+  // Asked again, since a part that was collected meanwhile is not damage.
+  for (const auto& [part, tables] : failed.empty() ? std::vector<UsedPart>() : in_use()) {
+    if (!failed.contains({part.file, part.digest})) continue;
+    const fs::path file = store->parts.path(part);
+    verification.damage.push_back({file,
+                                   fs::exists(file) ? "its bytes do not match its digest" : "it is missing",
+                                   {tables.begin(), tables.end()}});
+  }
+  return verification;
+}
+
+}  // namespace headrace::workspace

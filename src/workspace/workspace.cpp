@@ -1,0 +1,93 @@
+#include "workspace/workspace.hpp"
+
+#include <cstdlib>
+#include <random>
+
+#include "base/fmt.hpp"
+#include "read/snapshot.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+fs::path find_root(const fs::path& folder) {
+  if (!fs::is_directory(folder)) throw Error(Code::NoProject, fmt("{} is not a folder", folder.string()));
+  const fs::path start = fs::canonical(folder);
+  for (fs::path at = start;; at = at.parent_path()) {
+    if (fs::exists(at / project::kConfigFile)) return at;
+    if (at == at.parent_path()) break;
+  }
+  throw Error(Code::NoProject,
+              fmt("there is no headrace.yaml in {} or above it; start a project with `headrace init`", start.string()));
+}
+
+store::Layout layout_of(const fs::path& root, const project::Config& config) {
+  const char* chosen = std::getenv("HEADRACE_WORKSPACE");
+  store::Layout layout{
+      fs::weakly_canonical(chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : root / config.workspace),
+      config.name};
+  if (!layout.project.empty()) return layout;
+  // A slip in headrace.yaml must not lock readers out, where it is plain which project they mean.
+  std::error_code ignored;
+  const std::vector<fs::path> projects(fs::directory_iterator(layout.folder(), ignored), {});
+  if (projects.size() == 1 && chosen == nullptr) layout.project = projects.front().filename();
+  return layout;
+}
+
+}  // namespace
+
+Workspace::Workspace(const fs::path& folder, Clock clock) : root_(find_root(folder)), clock_(std::move(clock)) {
+  config_ = project::read_config(root_);
+  layout_ = layout_of(root_, config_);
+}
+
+void Workspace::require_valid_config() const {
+  if (!config_.problems.empty()) throw Error(config_.problems);
+}
+
+void Workspace::reload() {
+  config_ = project::read_config(root_);
+}
+
+project::Definition Workspace::load(engine::Engine& engine, const std::vector<std::string>& vars) const {
+  project::Config config = config_;
+  for (const std::string& assignment : config.problems.empty() ? vars : std::vector<std::string>())
+    override_var(config.vars, assignment);
+  return load_definition(root_, std::move(config), engine, layout_.project.empty() ? "" : layout_.parse_cache());
+}
+
+engine::Options Workspace::engine_options(bool holds_turn) const {
+  std::random_device random;
+  return {.timezone = config_.timezone,
+          .memory_limit = config_.memory_limit,
+          .threads = config_.threads,
+          .spill_folder = holds_turn ? layout_.spill()
+                                     : fs::temp_directory_path() / fmt("headrace-{:08x}{:08x}", random(), random()),
+          .working_folder = root_};
+}
+
+store::Store* Workspace::find_store() {
+  if (layout_.project.empty()) require_valid_config();
+  if (store_ || !layout_.exists()) return store_.get();
+  store_ = std::make_unique<store::Store>(layout_);
+  try {
+    close_dead_runs(store_->catalog, store_->leases);
+  } catch (const Error& error) {
+    // On a full or read-only disk, reading must still work.
+    if (error.code() != Code::Storage) throw;
+  }
+  return store_.get();
+}
+
+store::Store& Workspace::store() {
+  if (find_store() == nullptr) read::refuse_for_lack_of_runs();
+  return *store_;
+}
+
+store::Store& Workspace::create_store() {
+  if (layout_.project.empty()) require_valid_config();
+  layout_.create();
+  return store();
+}
+
+}  // namespace headrace::workspace

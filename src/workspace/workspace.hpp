@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "engine/engine.hpp"
+#include "project/definition.hpp"
+#include "store/store.hpp"
+
+// The one API behind every interface. Each use case is a function of a `Workspace`, in a file of its own.
+namespace headrace::workspace {
+
+/// A project's folder, and its share of a workspace. For one thread at a time.
+class Workspace {
+ public:
+  /// Finds headrace.yaml in `folder` or above it, or throws `NoProject`. Nothing is written.
+  explicit Workspace(const fs::path& folder, Clock clock = system_time);
+
+  [[nodiscard]] const fs::path& root() const { return root_; }
+  [[nodiscard]] const project::Config& config() const { return config_; }
+  [[nodiscard]] const store::Layout& layout() const { return layout_; }
+  [[nodiscard]] Timestamp now() const { return clock_(); }
+
+  /// Throws what is wrong with headrace.yaml, if anything.
+  void require_valid_config() const;
+
+  /// Reads headrace.yaml again.
+  void reload();
+
+  /// The working files as they are now, with `vars` overridden. Throws all that is wrong with them.
+  project::Definition load(engine::Engine& engine, const std::vector<std::string>& vars = {}) const;
+
+  /// For work that holds the project's turn, or for work that goes on beside it.
+  [[nodiscard]] engine::Options engine_options(bool holds_turn = false) const;
+
+  /// Opens the store, and closes the runs whose processes are gone. Null if the project has none yet.
+  store::Store* find_store();
+  /// The same, or throws `NoRun`.
+  store::Store& store();
+  store::Store& create_store();
+
+ private:
+  fs::path root_;
+  Clock clock_;
+  project::Config config_;
+  store::Layout layout_;
+  std::unique_ptr<store::Store> store_;
+};
+
+}  // namespace headrace::workspace
