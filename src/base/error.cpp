@@ -50,6 +50,7 @@ std::string_view name_of(Code code) {
     case Code::Cancelled: return "CANCELLED";
     case Code::Interrupted: return "INTERRUPTED";
     case Code::AlreadyExists: return "ALREADY_EXISTS";
+    case Code::ShortcutDiffers: return "SHORTCUT_DIFFERS";
   }
   // clang-format on
   return "INTERNAL";

@@ -50,6 +50,7 @@ enum class Code : std::uint8_t {
   Cancelled,
   Interrupted,
   AlreadyExists,
+  ShortcutDiffers,
 };
 
 /// The stable upper-case word that users see.

@@ -10,7 +10,6 @@
 namespace headrace::cli {
 namespace {
 
-using store::Action;
 using store::State;
 
 std::string seconds_text(double seconds) {
@@ -63,7 +62,7 @@ std::string as_text(const workspace::Report& report) {
   std::map<std::string, std::int64_t> others;
   for (const workspace::TableReport& model : report.models) {
     const store::Outcome& outcome = model.outcome;
-    if (outcome.state == State::Failed || (outcome.state == State::Complete && outcome.action == Action::Computed)) {
+    if (outcome.state == State::Failed || (outcome.state == State::Complete && is_work(outcome.action))) {
       add_lines(grid, verb_of(outcome), model, outcome.reason);
     } else {
       ++others[verb_of(outcome)];

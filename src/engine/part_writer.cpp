@@ -100,7 +100,7 @@ Written write_part(Connection& connection, const Query& query, const fs::path& f
         held ? copy_held(connection, bound, held, file) : copy_streamed(connection, bound, query.ordered, file);
     const Part part{file.filename(), static_cast<std::int64_t>(fs::file_size(file)), totals.rows, digest_of_file(file),
                     totals.sum};
-    const Version version{bound.schema(), {part}};
+    const Version version{bound.schema(), {part}, totals.hazards.wide_integer};
     read_back(connection, bound, version, file.parent_path());
     return {version, held};
   } catch (...) {

@@ -80,6 +80,15 @@ Digest Version::content() const {
   return Hasher().add(digest_of(schema)).add(sum).finish();
 }
 
+Version Version::with(std::vector<Part> other_parts) const {
+  return {schema, std::move(other_parts), mixed, hive};
+}
+
+void Version::append(const Version& other) {
+  parts.append_range(other.parts);
+  mixed |= other.mixed;
+}
+
 Digest digest_of(const Schema& schema) {
   Hasher hasher;
   for (const Column& column : schema) hasher.add(column.name).add(column.type);
@@ -103,9 +112,16 @@ std::string scan_sql(const Version& version, const std::filesystem::path& folder
   std::vector<std::string> files;
   files.reserve(version.parts.size());
   for (const Part& part : version.parts) files.push_back(quote_file(folder / part.file));
-  return fmt("SELECT {} FROM read_parquet([{}], {}{}) AS part", join(columns), join(files),
-             version.hive ? "hive_partitioning = true, hive_types_autocast = false" : "hive_partitioning = false",
-             version.mixed ? ", union_by_name = true" : "");
+  const std::string rows =
+      fmt("read_parquet([{}], {}{})", join(files),
+          version.hive ? "hive_partitioning = true, hive_types_autocast = false" : "hive_partitioning = false",
+          version.mixed ? ", union_by_name = true" : "");
+  if (!version.mixed) return fmt("SELECT {} FROM {} AS part", join(columns), rows);
+  // A column may be in none of these parts.
+  std::vector<std::string> blanks = names_of(version.schema);
+  for (std::string& name : blanks) name = "NULL AS " + quote_name(name);
+  return fmt("SELECT {} FROM (FROM {} UNION ALL BY NAME SELECT {} WHERE false) AS part", join(columns), rows,
+             join(blanks));
 }
 
 }  // namespace headrace::engine

@@ -71,6 +71,11 @@ struct Version {
   [[nodiscard]] std::optional<Digest> row_digest() const;
   /// The row digest, or else a digest of the parts' bytes. Equal values mean equal rows.
   [[nodiscard]] Digest content() const;
+
+  /// The same table, of other parts.
+  [[nodiscard]] Version with(std::vector<Part> other_parts) const;
+  /// Adds the parts of a version with the same schema.
+  void append(const Version& other);
 };
 
 Digest digest_of(const Schema& schema);

@@ -34,6 +34,8 @@ struct ColumnRule {
 struct Header {
   std::optional<Kind> kind;
   std::optional<bool> is_volatile;
+  /// Whether a table may be updated from the change alone.
+  std::optional<bool> incremental;
   std::string description;
   std::string owner;
   std::string schema;
@@ -41,7 +43,8 @@ struct Header {
   std::vector<ColumnRule> columns;
 
   auto fields(this auto& self) {
-    return std::tie(self.kind, self.is_volatile, self.description, self.owner, self.schema, self.tags, self.columns);
+    return std::tie(self.kind, self.is_volatile, self.incremental, self.description, self.owner, self.schema, self.tags,
+                    self.columns);
   }
 
   /// Takes from `defaults` what this leaves unsaid. Tags and columns add up.

@@ -51,7 +51,7 @@ class Executor {
       fail(index, current_problems().front());
     }
     if (slot.outcome) slot.outcome->seconds = stopwatch.seconds();
-    meter_.finish(index, slot.outcome && slot.outcome->action == store::Action::Computed);
+    meter_.finish(index, slot.outcome && is_work(slot.outcome->action));
     execution_.finish_reading(index);
     return slot.done;
   }

@@ -86,7 +86,7 @@ Step plan_step(const Situation& situation) {
   const bool only_rows = std::ranges::all_of(found, [](const Difference& difference) {
     return difference.part().aspect == Aspect::Input && difference.before != nullptr && difference.now != nullptr;
   });
-  return {only_rows ? Move::TryColumnCutoff : Move::Compute, explain(found, situation.news_of)};
+  return {only_rows ? Move::TryShortcuts : Move::Compute, explain(found, situation.news_of)};
 }
 
 }  // namespace headrace::refresh

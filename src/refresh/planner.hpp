@@ -33,8 +33,8 @@ struct Situation {
 
 enum class Move : std::uint8_t {
   Reuse,
-  /// Only its inputs' rows differ, so the columns that it uses may not have changed. Else compute.
-  TryColumnCutoff,
+  /// Only its inputs' rows differ. The columns that it uses may not have changed, or only a few of their rows.
+  TryShortcuts,
   Compute,
 };
 

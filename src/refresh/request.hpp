@@ -16,6 +16,8 @@ struct Request {
   bool everything = false;
   /// Go on after a failure, to show every one.
   bool keep_going = false;
+  /// Also compute each shortcut in full, and fail on any difference.
+  bool verify = false;
   /// Agree to what would otherwise be asked.
   bool yes = false;
   /// Reproduce this moment, and land nothing.

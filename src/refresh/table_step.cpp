@@ -1,10 +1,11 @@
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "checks/contract.hpp"
-#include "engine/part_writer.hpp"
 #include "refresh/column_cutoff.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/steps.hpp"
+#include "refresh/update.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 
@@ -15,6 +16,25 @@ using engine::Version;
 
 /// Below this many rows, planning and opening files cost more than the rows do.
 constexpr std::int64_t kSmallRows = 50'000;
+
+/// Takes a part of `current` in place of each new one with the same rows, so that nothing is stored twice and readers
+/// see no change there. Under ORDER BY, only the same bytes prove the same order.
+void share_equal_parts(Version& version, const Version& current, bool ordered) {
+  if (version.schema != current.schema) return;
+  const auto mark = [&](const engine::Part& part) {
+    return std::pair(part.rows, ordered ? part.digest : part.row_sum.value());
+  };
+  std::set<std::string> shared;
+  for (const engine::Part& part : version.parts) shared.insert(part.file);
+  std::multimap<std::pair<std::int64_t, Digest>, const engine::Part*> spare;
+  for (const engine::Part& part : current.parts) {
+    if (shared.erase(part.file) == 0) spare.emplace(mark(part), &part);
+  }
+  for (engine::Part& part : version.parts) {
+    const auto twin = shared.contains(part.file) ? spare.find(mark(part)) : spare.end();
+    if (twin != spare.end()) part = *spare.extract(twin).mapped();
+  }
+}
 
 class TableStep {
  public:
@@ -37,17 +57,17 @@ class TableStep {
     }
     const Match match = find_match();
     const auto previous =
-        match == Match::None && current_ ? store::find_result(catalog_, before->key.value()) : std::nullopt;
+        match != Match::Current && current_ ? store::find_result(catalog_, before->key.value()) : std::nullopt;
     const Step step = plan_step({parts_, match, previous ? &previous->parts : nullptr, execution_.request.everything,
                                  [this](const std::string& identity) { return news_of(identity); }});
     if (step.move == Move::Reuse) {
       reuse(match == Match::Current ? *std::move(current_) : *std::move(earlier_), step.reason);
-    } else if (step.move == Move::TryColumnCutoff && current_is_intact_ &&
+    } else if (step.move == Move::TryShortcuts && current_is_intact_ &&
                uses_only_unchanged_columns(execution_, index_, previous->parts, *current_)) {
-      record({parts_, current_->id(), previous->run, previous->reason}, nullptr);
+      record({parts_, current_->id(), previous->run, previous->reason, previous->memo});
       reuse(*std::move(current_), "only columns that it does not use changed");
     } else {
-      compute(step.reason);
+      compute(step, previous ? &*previous : nullptr);
     }
     entry_.key = key_;
     check_contract();
@@ -76,28 +96,34 @@ class TableStep {
     if (!reason.empty()) slot_.outcome = {.action = store::Action::Reused, .reason = reason};
   }
 
-  void compute(const std::string& reason) {
+  void compute(const Step& step, const store::Result* previous) {
     const Stopwatch stopwatch;
-    store::Outcome& outcome = slot_.outcome.emplace(store::Outcome{.reason = reason});
-    engine::Query query = compile::query_of(execution_.definition, node_, execution_.schema_of());
-    query.small = is_small();
-    engine::Written written = write(query);
-    const engine::Part& part = written.version.parts.front();
-    if (current_) outcome.notes = schema_changes(current_->schema, written.version.schema);
+    store::Outcome& outcome = slot_.outcome.emplace(store::Outcome{.reason = step.reason});
+    Draft draft(execution_, index_);
+    const Version* current = current_is_intact_ ? &*current_ : nullptr;
+    Build build{execution_, index_,  node_,    compile::query_of(execution_.definition, node_, execution_.schema_of()),
+                parts_,     current, previous, current != nullptr && step.move == Move::TryShortcuts,
+                draft};
+    build.query.small = is_small();
+    Update update = compute_in_full(build);
 
-    const bool same_rows = current_is_intact_ && current_->content() == written.version.content();
-    // Under ORDER BY, only the same bytes prove the same order.
-    const bool is_redundant = same_rows && (!query.ordered || current_->parts.front().digest == part.digest);
-    if (same_rows) outcome.notes.emplace_back("same rows as before");
-    if (is_redundant) {
-      execution_.store.parts.discard(part);
-      written.version = *std::move(current_);
-    } else {
-      execution_.store.parts.adopt(part);
+    outcome.action = update.action;
+    if (!update.remark.empty()) outcome.reason += "; " + update.remark;
+    outcome.notes = std::move(update.notes);
+    if (current_) outcome.notes.append_range(schema_changes(current_->schema, update.version.schema));
+    if (current != nullptr) {
+      if (current->content() == update.version.content()) outcome.notes.emplace_back("same rows as before");
+      share_equal_parts(update.version, *current, build.query.ordered);
     }
-    record({parts_, written.version.id(), execution_.run.id, reason}, is_redundant ? nullptr : &written.version);
-    execution_.settle(index_, std::move(written.version));
-    execution_.offer_rows(index_, std::move(written.held));
+    update.states.push_back(update.version);
+    for (const Version& version : update.states) {
+      execution_.journal.add(draft.keep(version),
+                             [version](const store::Catalog& catalog) { store::put_version(catalog, version); });
+      if (&version != &update.states.back()) update.memo.states.push_back(version.id());
+    }
+    record({parts_, update.version.id(), execution_.run.id, outcome.reason, std::move(update.memo)});
+    execution_.settle(index_, std::move(update.version));
+    execution_.offer_rows(index_, std::move(update.held));
     entry_.seconds = stopwatch.seconds();
   }
 
@@ -108,31 +134,10 @@ class TableStep {
            !execution_.definition.anywhere_in(node_, &sql::Facts::generates_rows);
   }
 
-  engine::Written write(const engine::Query& query) {
-    const auto attempt = [&] {
-      execution_.stop.check();
-      engine::Connection connection(execution_.engine);
-      execution_.scope.supply_reads_of(connection, index_);
-      return write_part(connection, query, execution_.store.parts.new_path(execution_.run.id));
-    };
-    try {
-      const std::shared_lock beside_others(execution_.memory);
-      return attempt();
-    } catch (const Error& error) {
-      if (error.code() != Code::OutOfMemory) throw;
-    }
-    const std::unique_lock alone(execution_.memory);
-    return attempt();
-  }
-
-  /// `fresh` is the result's version, if the catalog does not have it yet.
-  void record(store::Result result, const Version* fresh) {
-    const Version version = fresh != nullptr ? *fresh : Version();
-    execution_.journal.add(version.parts,
-                           [key = key_, result = std::move(result), version](const store::Catalog& catalog) {
-                             if (!version.parts.empty()) store::put_version(catalog, version);
-                             store::put_result(catalog, key, result);
-                           });
+  void record(store::Result result) {
+    execution_.journal.add({}, [key = key_, result = std::move(result)](const store::Catalog& catalog) {
+      store::put_result(catalog, key, result);
+    });
   }
 
   void check_contract() {

@@ -61,9 +61,20 @@ void spare_late_readers(Store& store, Roots& roots, bool dry_run) {
   }
 }
 
+/// The next refresh goes on from these.
+void keep_states(const Catalog& catalog, Roots& roots) {
+  const auto newest = load_pointer(catalog).newest;
+  if (!newest) return;
+  for (const Entry& entry : load_manifest(catalog, find_run(catalog, *newest).value().manifest.value()).entries) {
+    if (const auto result = entry.key ? find_result(catalog, *entry.key) : std::nullopt)
+      roots.versions.insert_range(result->memo.states);
+  }
+}
+
 /// Returns the names of the parts that stay.
 std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool dry_run, Collection& collection) {
   roots.versions.insert_range(newest_landed_versions(catalog));
+  keep_states(catalog, roots);
   std::set<RunKey> keys;
   for (const Digest& id : all_manifests(catalog)) {
     const auto root = roots.manifests.find(id);

@@ -16,7 +16,8 @@ void Parts::adopt(const engine::Part& part) {
 
 void Parts::discard(const engine::Part& part) {
   digests_.forget(path(part));
-  fs::remove(path(part));
+  std::error_code left_to_collection;
+  fs::remove(path(part), left_to_collection);
 }
 
 bool Parts::intact(const engine::Part& part) {

@@ -28,6 +28,30 @@ struct KeyPart {
 /// Sorted by aspect and name.
 using KeyParts = std::vector<KeyPart>;
 
+/// Some parts of one input, whose rows gave exactly one part of the table.
+struct Slice {
+  /// Which place in the query read them.
+  std::int32_t use = 0;
+  /// The parts' identities.
+  std::vector<Digest> parts;
+
+  auto fields(this auto& self) { return std::tie(self.use, self.parts); }
+};
+
+/// What a computation leaves for the next one, so that it can work from the change alone.
+struct Memo {
+  /// Of the queries that the rest belongs to. All zeros if there is nothing to go on from.
+  Digest plan;
+  /// The inputs that the rest was computed from.
+  KeyParts basis;
+  /// One for each part of the version, if it is made of slices.
+  std::vector<Slice> slices;
+  /// Tables that are kept for as long as the result is in the newest run.
+  std::vector<VersionId> states;
+
+  auto fields(this auto& self) { return std::tie(self.plan, self.basis, self.slices, self.states); }
+};
+
 /// The knowledge that a run key gives a version.
 struct Result {
   KeyParts parts;
@@ -35,8 +59,9 @@ struct Result {
   /// The run that found this out, and why it had to.
   RunId run;
   std::string reason;
+  Memo memo;
 
-  auto fields(this auto& self) { return std::tie(self.parts, self.version, self.run, self.reason); }
+  auto fields(this auto& self) { return std::tie(self.parts, self.version, self.run, self.reason, self.memo); }
 };
 
 }  // namespace headrace::store

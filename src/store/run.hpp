@@ -17,9 +17,13 @@ namespace headrace::store {
 /// Of a run, or of a model in one. The last three are final.
 enum class State : std::uint8_t { Pending, Running, Complete, Failed, Cancelled };
 
-enum class Action : std::uint8_t { Computed, Reused, Carried };
+enum class Action : std::uint8_t { Computed, Reused, Carried, Incremental };
 
 enum class Trigger : std::uint8_t { Manual };
+
+constexpr bool is_work(Action action) {
+  return action == Action::Computed || action == Action::Incremental;
+}
 
 constexpr bool is_final(State state) {
   return state >= State::Complete;
@@ -31,7 +35,7 @@ constexpr std::string_view name_of(State state) {
 }
 
 constexpr std::string_view name_of(Action action) {
-  constexpr std::string_view kNames[] = {"computed", "reused", "carried"};
+  constexpr std::string_view kNames[] = {"computed", "reused", "carried", "incremental"};
   return kNames[static_cast<int>(action)];
 }
 

@@ -27,7 +27,7 @@ Explanation why(Workspace& workspace, std::string_view model, std::string_view r
   explanation.table = *table;
   if (const auto result = entry.key && entry.version ? find_result(store.catalog, *entry.key) : std::nullopt) {
     // A later `--everything` may have answered the same key.
-    const bool here = table->outcome.action == store::Action::Computed;
+    const bool here = is_work(table->outcome.action);
     explanation.computed_in = here ? snapshot.run.id : result->run;
     explanation.computed_because = here ? table->outcome.reason : result->reason;
     for (const store::KeyPart& part : result->parts) {
