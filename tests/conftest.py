@@ -1,0 +1,33 @@
+"""Fixtures for the tests that drive the built program."""
+
+import pytest
+
+pytest.register_assert_rewrite("tests.stories.project")
+
+from tests.stories.project import Project  # noqa: E402
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A project with a name and nothing else."""
+    with Project(tmp_path / "shop") as made:
+        made.configure()
+        yield made
+
+
+@pytest.fixture
+def shop(project):
+    """raw.orders → orders → large (uses $floor) → total, and raw.customers → names."""
+    project.configure(
+        vars={"floor": 10},
+        sources={"raw": {"orders": "data/orders.csv", "customers": "data/customers.csv"}},
+    )
+    project.write("data/orders.csv", "id,customer,amount\n1,1,5\n2,1,15\n3,2,25\n")
+    project.write("data/customers.csv", "id,name\n1,Ann\n2,Bob\n")
+    project.models(
+        orders="select id, customer, amount from raw.orders",
+        large="select id, amount from orders where amount > $floor",
+        total="select sum(amount) as amount from large",
+        names="select name from raw.customers",
+    )
+    return project
