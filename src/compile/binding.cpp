@@ -30,7 +30,8 @@ Binding bind_models(engine::Engine& engine, const project::Definition& definitio
     engine::BoundQuery query(connection, query_of(definition, node, schema_of));
     if (node.facts.dynamic) return known.of_last_run(index);
     if (node.kind == Kind::Table && query.can_be_held()) {
-      scope.hold(index, std::make_shared<engine::HeldRows>(query.statement().names(), query.statement().types()));
+      scope.hold(index, std::make_shared<engine::HeldRows>(query.statement().names(), query.statement().types()),
+                 node.named_with_main);
     }
     return query.schema();
   };

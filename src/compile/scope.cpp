@@ -47,9 +47,9 @@ std::string Scope::held_key(std::uint32_t entry) const {
   return is_found_by_name(manifest_.entries[entry]) ? lower(manifest_.entries[entry].table) : fmt("E{}", entry);
 }
 
-void Scope::hold(std::uint32_t entry, std::shared_ptr<const engine::HeldRows> rows) {
+void Scope::hold(std::uint32_t entry, std::shared_ptr<const engine::HeldRows> rows, bool needs_view) {
   engine_.held_rows().put(held_key(entry), std::move(rows));
-  supplies_[entry] = is_found_by_name(manifest_.entries[entry]) ? Supply::Defined : Supply::Held;
+  supplies_[entry] = !needs_view && is_found_by_name(manifest_.entries[entry]) ? Supply::Defined : Supply::Held;
 }
 
 void Scope::release(std::uint32_t entry) {

@@ -27,7 +27,8 @@ class Scope {
   Scope(engine::Engine& engine, const store::Manifest& manifest, Timestamp as_of, ScanOf scan_of);
 
   /// Lets readers take a table's rows from memory, until `release`. Call it before any reader is supplied.
-  void hold(std::uint32_t entry, std::shared_ptr<const engine::HeldRows> rows);
+  /// `needs_view` if some SQL names it with a schema that it does not declare.
+  void hold(std::uint32_t entry, std::shared_ptr<const engine::HeldRows> rows, bool needs_view);
   void release(std::uint32_t entry);
 
   /// Defines the entry and all that is planned inside it. A fault in a view or macro names its file.

@@ -1,6 +1,7 @@
 #include "engine/connection.hpp"
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/fmt.hpp"
@@ -35,8 +36,13 @@ Code code_of(std::string_view exception_type) {
 
 Value text_value(std::string_view text) {
   Value value(duckdb_create_varchar_length(text.data(), text.size()));
-  if (!value) throw Error(Code::InvalidValue, "the text is not UTF-8");
-  return value;
+  if (value) return value;
+  int line = 1;
+  for (const auto piece : std::views::split(text, '\n')) {
+    if (!Value(duckdb_create_varchar_length(piece.data(), piece.size()))) break;
+    ++line;
+  }
+  throw Error(Code::InvalidValue, "the text is not UTF-8; save it as UTF-8", {}, line);
 }
 
 }  // namespace
@@ -93,10 +99,11 @@ void Statement::bind(idx_t position, std::string_view text) {
 
 void Statement::bind(idx_t position, const std::vector<std::string_view>& texts) {
   std::vector<Value> owners;
-  std::vector<duckdb_value> values(texts.size());
+  // DuckDB takes no null pointer, even for an empty list.
+  std::vector<duckdb_value> values(texts.size() + 1);
   for (std::size_t i = 0; i < texts.size(); ++i) values[i] = owners.emplace_back(text_value(texts[i])).get();
   const Type varchar(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
-  const Value list(duckdb_create_list_value(varchar.get(), values.data(), values.size()));
+  const Value list(duckdb_create_list_value(varchar.get(), values.data(), texts.size()));
   duckdb_bind_value(raw_.get(), position, list.get());
 }
 

@@ -1,6 +1,8 @@
 #include "project/config.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <chrono>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
@@ -17,6 +19,23 @@ std::string read_name(const Yaml& yaml) {
     yaml.refuse("a project's name has 1 to 100 characters: letters, digits, '_' and '-'");
   }
   return lower(name);
+}
+
+std::string read_timezone(const Yaml& yaml) {
+  // Looking a zone up reads the whole database of zones, which most projects can be spared.
+  if (yaml.text() == "UTC") return yaml.text();
+  std::vector<std::string> known;
+  for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
+  for (const auto& link : std::chrono::get_tzdb().links) known.emplace_back(link.name());
+  if (const auto found = std::ranges::find(known, lower(yaml.text()), lower); found != known.end()) return *found;
+  const std::string nearest = suggestion(yaml.text(), known);
+  yaml.refuse(
+      fmt("unknown timezone '{}'{}", yaml.text(), nearest.empty() ? "; use a name such as Europe/Berlin" : nearest));
+}
+
+std::string read_size(const Yaml& yaml) {
+  if (!is_size(yaml.text())) yaml.refuse(fmt("'{}' must be a size, such as 500MB or 4GiB", yaml.key()));
+  return yaml.text();
 }
 
 OptionValue read_option(const Yaml& yaml) {
@@ -107,8 +126,8 @@ Config read_config(const fs::path& root) {
         .read_keys(problems, {{"name", [&](const Yaml& v) { config.name = read_name(v); }},
                               {"description", [](const Yaml& v) { std::ignore = v.text(); }},
                               {"workspace", [&](const Yaml& v) { config.workspace = v.text(); }},
-                              {"timezone", [&](const Yaml& v) { config.timezone = v.text(); }},
-                              {"memory_limit", [&](const Yaml& v) { config.memory_limit = v.text(); }},
+                              {"timezone", [&](const Yaml& v) { config.timezone = read_timezone(v); }},
+                              {"memory_limit", [&](const Yaml& v) { config.memory_limit = read_size(v); }},
                               {"threads", [&](const Yaml& v) { config.threads = std::min(v.count(), 1024); }},
                               {"vars", [&](const Yaml& v) { v.each_entry(problems, add_var); }},
                               {"sources", [&](const Yaml& v) { read_sources(v, config); }},
@@ -122,6 +141,14 @@ Config read_config(const fs::path& root) {
         {Code::InvalidValue, "the project needs a name; add a line such as 'name: shop'", kConfigFile, 1});
   }
   return config;
+}
+
+bool is_size(std::string_view text) {
+  double number = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  const std::string unit = lower({end != text.end() && *end == ' ' ? end + 1 : end, text.end()});
+  return failure == std::errc() && number > 0 && number < 1e6 &&
+         std::ranges::contains(std::array{"kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib"}, unit);
 }
 
 bool is_under(std::string_view file, std::string_view path) {

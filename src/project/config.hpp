@@ -50,6 +50,9 @@ struct Config {
 
 Config read_config(const fs::path& root);
 
+/// Whether it is a number and a unit, as in 4GB.
+bool is_size(std::string_view text);
+
 /// Whether `file` is `path` or lies under it. Both are relative to the project; `models/` may be left out of `path`.
 bool is_under(std::string_view file, std::string_view path);
 

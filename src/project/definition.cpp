@@ -138,10 +138,7 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   std::vector<Problem> problems = config.problems;
   auto files = std::make_shared<std::vector<ProjectFile>>();
   const std::size_t sql_files = read_files(root, config, *files, problems);
-  // New settings go through the engine here, so that a wrong one is a fault of the project and not of a run.
-  const Digest settings =
-      Hasher().add(engine::Engine::version()).add(config.timezone).add(config.memory_limit).finish();
-  std::vector<Parse> parses = parse_files(std::span(*files).first(sql_files), engine, cache, settings);
+  std::vector<Parse> parses = parse_files(std::span(*files).first(sql_files), engine, cache);
 
   Definition definition{root, std::move(config), files};
   std::vector<Node>& nodes = definition.nodes;

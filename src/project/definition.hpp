@@ -37,6 +37,9 @@ struct Node {
   /// Of a source or seed.
   std::shared_ptr<const Source> source;
 
+  /// Some SQL names it as `main.NAME`.
+  bool named_with_main = false;
+
   /// What its own SQL names. These lists are sorted.
   std::vector<NodeIndex> reads;
   /// The views and macros that are planned inside it, at any depth.

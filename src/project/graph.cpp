@@ -26,7 +26,11 @@ class Resolver {
   void resolve(NodeIndex index, const Vars& vars) {
     Node& node = nodes_[index];
     for (const sql::TableUse& use : node.facts.tables) {
-      if (!add_read(node, tables_, spelling_of(use))) report_unknown(node, use);
+      if (!add_read(node, tables_, spelling_of(use))) {
+        report_unknown(node, use);
+      } else if (use.schema == "main") {
+        nodes_[node.reads.back()].named_with_main = true;
+      }
     }
     for (const sql::FileUse& use : node.facts.files) add_read(node, tables_, table_for(use, node.text));
     for (const sql::Call& call : node.facts.functions) add_read(node, macros_, call.name);

@@ -46,8 +46,7 @@ void parse_batch(std::span<const std::size_t> batch, std::span<const ProjectFile
 
 }  // namespace
 
-std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engine& engine, const fs::path& cache,
-                               const Digest& settings) {
+std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engine& engine, const fs::path& cache) {
   std::vector<Parse> kept;
   if (const auto bytes = read_cache(cache)) kept = unpack<std::vector<Parse>>(*bytes);
   std::map<Digest, Parse*> known;
@@ -58,7 +57,7 @@ std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engin
   std::vector<Parse> parses(files.size());
   std::vector<std::size_t> missing;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const Digest of = Hasher().add(settings).add(files[i].path).add(files[i].digest).finish();
+    const Digest of = Hasher().add(engine::Engine::version()).add(files[i].path).add(files[i].digest).finish();
     if (const auto found = known.find(of); found != known.end()) {
       parses[i] = std::move(*found->second);
     } else {

@@ -24,9 +24,7 @@ struct Parse {
   auto fields(this auto& self) { return std::tie(self.of, self.header, self.facts, self.macros, self.problems); }
 };
 
-/// The parse of each model and macro file. The engine is opened only for those that `cache` does not hold, or if
-/// `settings` differs from when the cache was written.
-std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engine& engine, const fs::path& cache,
-                               const Digest& settings);
+/// The parse of each model and macro file. The engine is opened only for those that `cache` does not hold.
+std::vector<Parse> parse_files(std::span<const ProjectFile> files, engine::Engine& engine, const fs::path& cache);
 
 }  // namespace headrace::project

@@ -36,7 +36,7 @@ void Execution::settle(NodeIndex index, engine::Version version) {
 void Execution::offer_rows(NodeIndex index, std::shared_ptr<const engine::HeldRows> rows) {
   if (!rows || readers_left_[index] == 0 || all_held_bytes_ > kMostHeldBytes) return;
   all_held_bytes_ += held_bytes_[index] = rows->totals.bytes;
-  scope.hold(index, std::move(rows));
+  scope.hold(index, std::move(rows), definition.nodes[index].named_with_main);
 }
 
 void Execution::finish_reading(NodeIndex index) {

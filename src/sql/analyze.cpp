@@ -5,7 +5,6 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "sql/free_names.hpp"
-#include "sql/functions.hpp"
 #include "sql/pivot.hpp"
 #include "sql/references.hpp"
 #include "sql/tree.hpp"
@@ -152,10 +151,6 @@ Macro analyze_macro(engine::Connection& connection, std::string_view text, Token
     throw Error(Code::SqlSyntax, "a macro file holds only statements of the form CREATE MACRO name(…) AS …", {}, line);
   }
   Macro macro{tokens[at++].name(), line, facts_of_tokens(text, tokens)};
-  if (reads_clock(lower(macro.name))) {
-    throw Error(Code::DuplicateName, fmt("{} is a function that reads the clock; name the macro otherwise", macro.name),
-                {}, line);
-  }
   macro.facts.digest = digest_of_tokens(tokens);
   do {
     const std::size_t open = at;
@@ -176,6 +171,20 @@ Macro analyze_macro(engine::Connection& connection, std::string_view text, Token
     at = end;
   } while (skip(","));
   return macro;
+}
+
+/// Such a macro would also be called where nobody wrote its name: for operators, by DuckDB's own macros, and in the SQL
+/// of Headrace. Only the words for the four operators of arithmetic are never called like that.
+void refuse_built_in_names(engine::Connection& connection, const std::vector<Macro>& macros) {
+  if (macros.empty()) return;
+  const std::vector<engine::TextRow> built_in = connection.texts(
+      "SELECT DISTINCT lower(function_name) FROM duckdb_functions() WHERE function_type <> 'pragma' "
+      "AND function_name NOT IN ('add', 'subtract', 'multiply', 'divide')");
+  for (const Macro& macro : macros) {
+    if (!std::ranges::contains(built_in, engine::TextRow{lower(macro.name)})) continue;
+    throw Error(Code::DuplicateName, fmt("DuckDB has a function named {}; name the macro otherwise", macro.name), {},
+                macro.line);
+  }
 }
 
 }  // namespace
@@ -220,6 +229,7 @@ std::vector<Macro> analyze_macros(engine::Connection& connection, std::string_vi
   const std::string plain = with_plain_spaces(text, tokens);
   std::vector<Macro> macros;
   for (const Tokens statement : split_statements(tokens)) macros.push_back(analyze_macro(connection, plain, statement));
+  refuse_built_in_names(connection, macros);
   return macros;
 }
 

@@ -1,6 +1,5 @@
 #include "workspace/refresh.hpp"
 
-#include "engine/connection.hpp"
 #include "refresh/perform.hpp"
 #include "refresh/turn.hpp"
 #include "store/collect.hpp"
@@ -27,8 +26,6 @@ struct Frozen {
         }()),
         definition(workspace.load(engine, request.vars)) {
     std::ignore = request.selection.chosen(definition);
-    // A wrong limit is wrong usage, and not a failed run.
-    if (!resources.memory_limit.empty()) std::ignore = engine::Connection(engine);
   }
 
   engine::Engine engine;
@@ -77,6 +74,9 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
                    const Cancellation& cancellation, const refresh::Listener& listener) {
   if (request.as_of > workspace.now())
     throw Error(Code::Usage, "--as-of reproduces the past; give a time that is not in the future");
+  if (!resources.memory_limit.empty() && !project::is_size(resources.memory_limit)) {
+    throw Error(Code::Usage, "--memory-limit must be a size, such as 500MB or 4GiB");
+  }
   // Before the project is read, so that even the first refresh can keep its parses.
   if (workspace.config().problems.empty()) workspace.create_store();
   std::optional<Frozen> frozen(std::in_place, workspace, request, resources, listener);
