@@ -32,10 +32,17 @@ Digest digest_of(std::string_view bytes) {
 }
 
 Digest digest_of_file(const std::filesystem::path& file) {
+  return digest_of_file(file, [](std::string_view) {});
+}
+
+Digest digest_of_file(const std::filesystem::path& file, const std::function<void(std::string_view)>& consume) {
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
   XXH3_128bits_reset(&state);
-  read_blocks(file, [&](std::string_view block) { XXH3_128bits_update(&state, block.data(), block.size()); });
+  read_blocks(file, [&](std::string_view block) {
+    XXH3_128bits_update(&state, block.data(), block.size());
+    consume(block);
+  });
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);
   return {hash.high64, hash.low64};
 }

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -37,6 +38,9 @@ Digest digest_of(std::string_view bytes);
 
 /// The digest of a file's bytes. Throws `Storage` if it cannot be read.
 Digest digest_of_file(const std::filesystem::path& file);
+
+/// The same, handing each block to `consume` as it is read.
+Digest digest_of_file(const std::filesystem::path& file, const std::function<void(std::string_view)>& consume);
 
 /// Digests a sequence of values. Each is framed, so that no two sequences give the same bytes.
 class Hasher {

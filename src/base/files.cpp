@@ -20,15 +20,6 @@ std::int64_t nanoseconds(const timespec& time) {
   return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
 }
 
-void write_all(const fs::path& path, std::string_view bytes) {
-  const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.descriptor(), bytes.data(), bytes.size());
-    if (written < 0) fail_on_file("write", path);
-    bytes.remove_prefix(written);
-  }
-}
-
 void sync_one(const fs::path& path) {
   if (::fsync(File(path, O_RDONLY).descriptor()) != 0) fail_on_file("save", path);
 }
@@ -75,10 +66,18 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
+void write_all(const File& file, const fs::path& path, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.descriptor(), bytes.data(), bytes.size());
+    if (written < 0) fail_on_file("write", path);
+    bytes.remove_prefix(written);
+  }
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   const fs::path draft = fmt("{}.{}.tmp", path.string(), ::getpid());
   try {
-    write_all(draft, bytes);
+    write_all(File(draft, O_WRONLY | O_CREAT | O_TRUNC), draft, bytes);
     fs::rename(draft, path);
   } catch (...) {
     ::unlink(draft.c_str());

@@ -49,6 +49,9 @@ std::optional<Stamp> stamp_of(const std::string& path);
 void read_blocks(const fs::path& path, const std::function<void(std::string_view)>& consume);
 std::string read_file(const fs::path& path);
 
+/// `path` names the open file in errors.
+void write_all(const File& file, const fs::path& path, std::string_view bytes);
+
 /// Replaces the file in one step. A power cut may undo that, unless `sync_files` follows.
 void write_file(const fs::path& path, std::string_view bytes);
 

@@ -66,6 +66,8 @@ class Connection {
   ~Connection() { engine_.return_connection(raw_); }
 
   Engine& engine() { return engine_; }
+  /// For defining functions through the C API.
+  duckdb_connection raw() { return raw_; }
 
   /// Runs one or more statements and drops their results.
   void execute(const std::string& sql);

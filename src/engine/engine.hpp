@@ -58,6 +58,8 @@ class Engine {
   /// Where `headrace_hash(key, columns…)` adds up what it sees.
   Registry<RowSink>& row_sinks() { return row_sinks_; }
 
+  [[nodiscard]] const std::string& timezone() const { return options_.timezone; }
+
  private:
   friend class Connection;
   void open();
