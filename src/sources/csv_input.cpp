@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+#include "sources/csv_layout.hpp"
+#include "sources/faults.hpp"
+#include "sources/input.hpp"
+#include "sources/plain_text.hpp"
+
+namespace headrace::sources {
+namespace {
+
+/// DuckDB's reader runs in its strict mode, with nothing left to detect. A file that it would refuse for a harmless
+/// reason, such as a title or two kinds of line end, is read from a tidy copy.
+class CsvInput : public Input {
+ public:
+  CsvInput(const Intake& intake, const std::string& name, Format format)
+      : Input(name), intake_(intake), text_(intake, name), layout_(find_layout(intake, name, text_.file(), format)) {
+    bytes_ = fs::file_size(text_.file());
+    small = bytes_ <= kSmallFile;
+    needs_tidying_ = !layout_.starts_plainly;
+    for (std::size_t i = 0; i < layout_.names.size(); ++i) {
+      Field field{.name = layout_.names[i], .profile = Profile::under(intake.options)};
+      field.unnamed = field.name.empty();
+      if (field.unnamed) field.name = fmt("column{}", i);
+      while (field.unnamed && std::ranges::contains(layout_.names, field.name, lower)) field.name += '_';
+      field.sql = engine::quote_name(field.name);
+      columns_.push_back(engine::quote_text(field.name) + ": 'VARCHAR'");
+      if (layout_.leading_spaces && i > 0) field.sql = fmt("nullif(ltrim({}, ' '), '')", field.sql);
+      if (layout_.trailing_space && i + 1 == layout_.names.size())
+        field.sql = fmt("nullif(rtrim({}, ' '), '')", field.sql);
+      if (intake.options.all_varchar && !field.unnamed) field.profile.as.fill({0, trait::kValue});
+      cells_.push_back(field.sql);
+      fields.push_back(std::move(field));
+    }
+  }
+
+  std::string from(const engine::Schema& /*wanted*/) override {
+    if (needs_tidying_ && !tidy_) write_tidy_copy();
+    const Dialect& dialect = layout_.dialect;
+    std::string extra = intake_.options.csv;
+    if (!dialect.comment.empty()) extra += ", comment = " + engine::quote_text(dialect.comment);
+    if (!extra.contains("_size = ")) {
+      // Buffers of the default size cost more than reading a small file does.
+      if (small) extra += fmt(", buffer_size = {0}, max_line_size = {0}", (bytes_ * 2) + 4096);
+      if (!small && longest_row_ > 0)
+        extra += fmt(", max_line_size = {}", std::max<std::size_t>(longest_row_ + 4096, 2'000'000));
+    }
+    return fmt(
+        "read_csv({}, auto_detect = false, hive_partitioning = false, compression = 'none', header = {}, delim = {}, "
+        "quote = {}, escape = {}, columns = {{{}}}{})",
+        engine::quote_file(tidy_ ? tidy_->path() : text_.file()), !tidy_ && layout_.lines_above == 1,
+        engine::quote_text(dialect.delimiter), engine::quote_text(dialect.quote), engine::quote_text(dialect.escape),
+        join(columns_), extra);
+  }
+
+  [[nodiscard]] std::string condition() const override {
+    // Spaces alone can make a row only where one cell is enough.
+    if (layout_.least_width == 1 && cells_.size() == 1) return fmt("trim({}) <> ''", cells_[0]);
+    return fmt("coalesce({}) IS NOT NULL", join(cells_));
+  }
+
+  bool repair() override { return !std::exchange(needs_tidying_, true); }
+
+  int line_of(std::int64_t row) override {
+    int line = 0;
+    each_row([&](const Record& record) {
+      if (row-- == 0) line = record.line;
+      return line == 0;
+    });
+    return line;
+  }
+
+  void release() override {
+    tidy_.reset();
+    text_.release();
+  }
+
+ private:
+  void each_row(const std::function<bool(const Record&)>& visit) {
+    RecordSplitter splitter(layout_.dialect);
+    int number = 0;
+    bool more = true;
+    read_lines(text_.file(), [&](std::string_view line) {
+      intake_.site.cancellation.check();
+      if (++number <= layout_.lines_above || !splitter.feed(line, number) || splitter.record().filled() == 0)
+        return true;
+      return more = visit(splitter.record());
+    });
+    if (more && splitter.finish()) visit(splitter.record());
+  }
+
+  void check_row(const Record& record) const {
+    check_quotes(intake_, path, record);
+    const std::size_t width = layout_.names.size();
+    if (!is_utf8(record.text)) {
+      const auto index =
+          static_cast<std::size_t>(std::ranges::find_if_not(record.cells, is_utf8) - record.cells.begin());
+      throw not_utf8(intake_.source, path, record.line, index < width ? layout_.names[index] : "");
+    }
+    const bool too_few = record.cells.size() < layout_.least_width;
+    if (!too_few && record.width() <= width) return;
+    const std::string remedy =
+        too_few ? fmt("correct the line, or {} to fill short rows with NULL",
+                      advice(intake_.source, "options: {null_padding: true}"))
+                : fmt("put values that hold a {} in quotes, or if the header is further down, {}",
+                      shown(layout_.dialect.delimiter), advice(intake_.source, "options: {skip: LINES}"));
+    throw file_fault(intake_.source, Code::SourceMalformed, path, record.line,
+                     fmt("this row has {} but the table has {}; {}", counted(std::ssize(record.cells), "value"),
+                         counted(static_cast<std::int64_t>(layout_.least_width), "column"), remedy));
+  }
+
+  void write_tidy_copy() {
+    auto copy = std::make_unique<Draft>(intake_.new_path());
+    const std::string& delimiter = layout_.dialect.delimiter;
+    each_row([&](const Record& record) {
+      if (!intake_.options.tolerant) check_row(record);
+      longest_row_ = std::max(longest_row_, record.text.size());
+      std::string_view text = record.text;
+      for (std::size_t i = record.cells.size(); i > std::max(record.width(), layout_.names.size()); --i)
+        text = text.substr(0, text.rfind(delimiter));
+      copy->append(text);
+      for (std::size_t i = record.cells.size(); i >= layout_.least_width && i < layout_.names.size(); ++i)
+        copy->append(delimiter);
+      copy->append("\n");
+      return true;
+    });
+    copy->flush();
+    tidy_ = std::move(copy);
+  }
+
+  const Intake& intake_;
+  PlainText text_;
+  CsvLayout layout_;
+  std::uintmax_t bytes_ = 0;
+  std::vector<std::string> columns_;
+  std::vector<std::string> cells_;
+  bool needs_tidying_ = false;
+  std::unique_ptr<Draft> tidy_;
+  std::size_t longest_row_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_csv(const Intake& intake, const std::string& path, Format format) {
+  return std::make_unique<CsvInput>(intake, path, format);
+}
+
+}  // namespace headrace::sources

@@ -1,0 +1,64 @@
+#include "sources/csv_records.hpp"
+
+#include "sources/scalar.hpp"
+
+namespace headrace::sources {
+
+std::size_t Record::filled() const {
+  return std::ranges::count_if(cells, [](const std::string& cell) { return !trimmed(cell).empty(); });
+}
+
+std::size_t Record::width() const {
+  std::size_t count = cells.size();
+  while (count > 0 && trimmed(cells[count - 1]).empty()) --count;
+  return count;
+}
+
+bool RecordSplitter::feed(std::string_view line, int number) {
+  if (state_ != State::Quoted) {
+    record_ = {.line = number, .cells = {""}};
+    state_ = State::Unquoted;
+  }
+  record_.last_line = number;
+  const std::string_view text = line.substr(0, line.find_last_not_of("\r\n") + 1);
+  record_.text += text;
+  const auto is = [](char c, const std::string& mark) { return !mark.empty() && c == mark[0]; };
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    std::string& cell = record_.cells.back();
+    if (state_ == State::Quoted) {
+      if (is(c, dialect_.escape) && i + 1 < text.size() && (is(text[i + 1], dialect_.quote) || text[i + 1] == c)) {
+        cell += text[++i];
+      } else if (is(c, dialect_.quote)) {
+        state_ = State::Closed;
+      } else {
+        cell += c;
+      }
+    } else if (is(c, dialect_.delimiter) && text.substr(i).starts_with(dialect_.delimiter)) {
+      i += dialect_.delimiter.size() - 1;
+      record_.cells.emplace_back();
+      state_ = State::Unquoted;
+    } else if (is(c, dialect_.comment)) {
+      break;
+    } else if (state_ == State::Closed) {
+      if (c != ' ') record_.fault = Record::Fault::TextAfterQuote;
+    } else if (is(c, dialect_.quote) && (cell.empty() || cell == " ")) {
+      cell.clear();
+      state_ = State::Quoted;
+    } else {
+      cell += c;
+    }
+  }
+  if (state_ != State::Quoted) return true;
+  record_.text += line.substr(text.size());
+  record_.cells.back() += line.substr(text.size());
+  return false;
+}
+
+bool RecordSplitter::finish() {
+  if (state_ != State::Quoted) return false;
+  record_.fault = Record::Fault::UnclosedQuote;
+  return true;
+}
+
+}  // namespace headrace::sources

@@ -1,0 +1,45 @@
+#include "sources/faults.hpp"
+
+#include "base/fmt.hpp"
+
+namespace headrace::sources {
+namespace {
+
+std::string about(const project::Source& source, std::string_view message) {
+  return fmt("{} {}: {}", source.is_seed ? "seed" : "source", source.name, message);
+}
+
+}  // namespace
+
+Error declaration_fault(const project::Source& source, Code code, std::string_view message) {
+  return {code, about(source, message), source.file, source.line};
+}
+
+Error file_fault(const project::Source& source, Code code, const std::string& path, int line,
+                 std::string_view message) {
+  return {code, about(source, message), path, line};
+}
+
+std::string advice(const project::Source& source, std::string_view setting) {
+  if (source.is_seed || !source.file.ends_with(".yaml")) return fmt("declare it as a source with `{}`", setting);
+  return fmt("set `{}` on the source", setting);
+}
+
+std::string advice_to_declare(const project::Source& source, std::string_view column, std::string_view type) {
+  return advice(source, fmt("columns: {{{}: {}}}", column, type));
+}
+
+std::string shown(std::string_view value) {
+  std::size_t end = 60;
+  if (value.size() <= end) return fmt("'{}'", value);
+  while (end > 0 && (value[end] & 0xC0) == 0x80) --end;
+  return fmt("'{}…'", value.substr(0, end));
+}
+
+std::string first_line(const Error& error) {
+  std::string line = error.problem().message.substr(0, error.problem().message.find('\n'));
+  line.erase(line.find_last_not_of(". ") + 1);
+  return line;
+}
+
+}  // namespace headrace::sources

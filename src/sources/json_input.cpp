@@ -1,0 +1,109 @@
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+#include "sources/faults.hpp"
+#include "sources/input.hpp"
+#include "sources/json_outline.hpp"
+#include "sources/plain_text.hpp"
+
+namespace headrace::sources {
+namespace {
+
+void unescape_names(engine::Connection& connection, std::vector<JudgedColumn>& columns) {
+  for (JudgedColumn& column : columns) {
+    if (column.name.contains('\\')) {
+      const auto rows = connection.texts("SELECT TRY_CAST($1 AS JSON) ->> '$'", {fmt("\"{}\"", column.name)});
+      column.name = rows.at(0).at(0).value_or(column.name);
+    }
+    unescape_names(connection, column.members);
+  }
+}
+
+class JsonInput : public Input {
+ public:
+  JsonInput(const Intake& intake, const std::string& name, engine::Connection& connection)
+      : Input(name), intake_(intake), text_(intake, name), outline_(outline_json(intake, name, text_.file())) {
+    small = fs::file_size(text_.file()) <= kSmallFile;
+    unescape_names(connection, outline_.columns);
+    for (const JudgedColumn& column : outline_.columns) {
+      if (column.name.empty() || find(column.name) != nullptr) {
+        throw file_fault(intake.source, Code::SourceMalformed, path, 0,
+                         fmt("the key '{}' cannot name a column; rename it", column.name));
+      }
+      Field field{.name = column.name,
+                  .sql = engine::quote_name(column.name),
+                  .profile = Profile::under(intake.options),
+                  .nested = column};
+      if (has(column.evidence, trait::kNested)) field.form = Field::Form::Nested;
+      // A number is a number, with a point, and a string is none whatever it holds.
+      if (column.evidence.kinds == kind::kNumber) field.profile.as = {column.evidence, Evidence{0, trait::kValue}};
+      for (Evidence& evidence : field.profile.as) add(evidence, column.evidence);
+      fields.push_back(std::move(field));
+    }
+  }
+
+  [[nodiscard]] bool delivers(const Field& field, const std::string& type) const override {
+    return field.form == Field::Form::Nested ||
+           (field.form == Field::Form::Text &&
+            (type == "JSON" || type.ends_with(']') || type.starts_with("STRUCT(") || type.starts_with("MAP(")));
+  }
+
+  std::string from(const engine::Schema& wanted) override {
+    if (!outline_.inexact_bounds.empty() && !exact_) write_exact_copy();
+    std::vector<std::string> columns;
+    for (const Field& field : fields) {
+      if (field.form == Field::Form::Constant) continue;
+      const engine::Column* column = engine::find_column(wanted, field.name);
+      const bool typed = column != nullptr && delivers(field, column->type);
+      columns.push_back(
+          fmt("{}: {}", engine::quote_text(field.name), engine::quote_text(typed ? column->type : "VARCHAR")));
+    }
+    return fmt(
+        "read_json({}, format = '{}', records = true, hive_partitioning = false, compression = 'none', "
+        "maximum_object_size = {}, columns = {{{}}})",
+        engine::quote_file(exact_ ? exact_->path() : text_.file()),
+        outline_.is_array         ? "array"
+        : outline_.one_row_a_line ? "newline_delimited"
+                                  : "unstructured",
+        std::max<std::int64_t>(outline_.longest_row * 2, 16 << 20), join(columns));
+  }
+
+  int line_of(std::int64_t row) override { return outline_json(intake_, path, text_.file(), row + 1).line; }
+
+  void release() override {
+    exact_.reset();
+    text_.release();
+  }
+
+ private:
+  /// DuckDB parses every number as a DOUBLE or a 64-bit integer first, but leaves strings alone.
+  void write_exact_copy() {
+    auto copy = std::make_unique<Draft>(intake_.new_path());
+    auto bound = outline_.inexact_bounds.begin();
+    std::int64_t offset = 0;
+    read_blocks(text_.file(), [&](std::string_view block) {
+      for (; bound != outline_.inexact_bounds.end() && *bound < offset + std::ssize(block); offset = *bound++) {
+        copy->append(block.substr(0, *bound - offset));
+        copy->append("\"");
+        block.remove_prefix(*bound - offset);
+      }
+      copy->append(block);
+      offset += std::ssize(block);
+    });
+    copy->flush();
+    exact_ = std::move(copy);
+  }
+
+  const Intake& intake_;
+  PlainText text_;
+  JsonOutline outline_;
+  std::unique_ptr<Draft> exact_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_json(const Intake& intake, const std::string& path, engine::Connection& connection) {
+  return std::make_unique<JsonInput>(intake, path, connection);
+}
+
+}  // namespace headrace::sources

@@ -1,0 +1,180 @@
+#include "sources/json_outline.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/fmt.hpp"
+#include "sources/faults.hpp"
+#include "sources/plain_text.hpp"
+#include "sources/scalar.hpp"
+
+namespace headrace::sources {
+namespace {
+
+constexpr int kEnd = -1;
+constexpr int kDeepest = 100;
+
+class Outliner {
+ public:
+  Outliner(const Intake& intake, const std::string& path, const fs::path& file)
+      : intake_(intake), path_(path), file_(file), open_(file, O_RDONLY) {}
+
+  JsonOutline read(std::int64_t most_rows) {
+    if (peek() == 0xEF && block_.starts_with("\xEF\xBB\xBF")) at_ = 3;
+    if (peek() == 0xFF || peek() == 0xFE) throw not_utf8(intake_.source, path_, 1, "");
+    outline_.is_array = take('[');
+    JudgedColumn rows;
+    for (int previous = 0; most_rows > 0 && next() != (outline_.is_array ? ']' : kEnd); --most_rows) {
+      if (next() != '{') fail("an object such as {\"id\": 1}");
+      outline_.line = line_;
+      const std::int64_t start = offset();
+      read_object(rows, 0);
+      outline_.longest_row = std::max(outline_.longest_row, offset() - start);
+      outline_.one_row_a_line &= outline_.line == line_ && std::exchange(previous, line_) != line_;
+      if (outline_.is_array && !take(',') && next() != ']') fail("',' or ']'");
+    }
+    if (most_rows > 0 && outline_.is_array && take(']') && next() != kEnd) fail("the end of the file");
+    outline_.columns = std::move(rows.members);
+    return std::move(outline_);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t offset() const { return block_start_ + static_cast<std::int64_t>(at_); }
+
+  int peek() {
+    if (at_ == block_.size() && !refill()) return kEnd;
+    return static_cast<unsigned char>(block_[at_]);
+  }
+
+  bool refill() {
+    intake_.site.cancellation.check();
+    block_start_ = offset();
+    block_.resize(std::size_t{64} << 10);
+    const ssize_t size = ::read(open_.descriptor(), block_.data(), block_.size());
+    if (size < 0) fail_on_file("read", file_);
+    block_.resize(size);
+    at_ = 0;
+    return size > 0;
+  }
+
+  /// The next character that is not white space.
+  int next() {
+    for (int c = peek();; ++at_, c = peek()) {
+      if (c != ' ' && c != '\n' && c != '\r' && c != '\t') return c;
+      if (c == '\n') ++line_;
+    }
+  }
+
+  bool take(char c) {
+    if (next() != c) return false;
+    ++at_;
+    return true;
+  }
+
+  [[noreturn]] void fail(std::string_view expected) {
+    const int c = peek();
+    const std::string found = c == kEnd                ? "the file ends"
+                              : c == '\n' || c == '\r' ? "the line ends"
+                              : c < ' ' || c > '~'     ? "there is something else"
+                                                       : fmt("there is '{}'", static_cast<char>(c));
+    throw file_fault(intake_.source, Code::SourceMalformed, path_, line_,
+                     fmt("this is not JSON that holds rows: {} where {} should be; correct the file", found, expected));
+  }
+
+  void read_string() {
+    word_.clear();
+    if (!take('"')) fail("a name in double quotes");
+    for (bool escaped = false; escaped || peek() != '"'; ++at_) {
+      const int c = peek();
+      if (c < ' ') fail("a closing quote");
+      word_ += static_cast<char>(c);
+      escaped = !escaped && c == '\\';
+    }
+    ++at_;
+    if (!is_utf8(word_)) throw not_utf8(intake_.source, path_, line_, "");
+  }
+
+  void read_object(JudgedColumn& object, int depth) {
+    take('{');
+    for (std::size_t position = 0; !take('}'); ++position) {
+      read_string();
+      if (!take(':')) fail("':'");
+      std::vector<JudgedColumn>& members = object.members;
+      JudgedColumn ignored{word_};
+      // Rows mostly list their keys in the same order.
+      JudgedColumn& member = position < members.size() && members[position].name == word_ ? members[position]
+                             : depth > 0 && members.size() > kMostFields ? ignored
+                                                                         : column_named(members, word_);
+      if (member.name != word_ && depth == 0) {
+        throw file_fault(intake_.source, Code::DuplicateColumn, path_, line_,
+                         fmt("the keys '{}' and '{}' would be one column, as names ignore letter case; rename one",
+                             member.name, word_));
+      }
+      if (member.name != word_) object.evidence.kinds = 0;
+      read_value(member, depth + 1);
+      if (!take(',') && next() != '}') fail("',' or '}'");
+    }
+  }
+
+  void read_word(JudgedColumn& column) {
+    word_.clear();
+    const std::int64_t start = offset();
+    for (int c = peek();
+         c == '-' || c == '+' || c == '.' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+         c = peek()) {
+      word_ += block_[at_++];
+    }
+    if (word_.empty()) fail("a value");
+    if (word_ == "null") return;
+    if (word_ == "true" || word_ == "false") return add(column.evidence, {kind::kBoolean, trait::kValue});
+    const Evidence number = read_number(word_, kPointOrDayFirst).evidence;
+    if (number.kinds == 0 && !is_digit(word_.back())) {
+      throw file_fault(intake_.source, Code::SourceMalformed, path_, line_,
+                       fmt("{} is not a JSON value; put text in double quotes", shown(word_)));
+    }
+    add(column.evidence, number);
+    if (number.kinds == 0 || has(number, trait::kVerbatim) ||
+        (has(number, trait::kInexact) && has(number, trait::kFraction))) {
+      outline_.inexact_bounds.insert(outline_.inexact_bounds.end(), {start, offset()});
+    }
+  }
+
+  void read_value(JudgedColumn& column, int depth) {
+    if (depth > kDeepest) fail("less nesting");
+    if (next() == '{') {
+      add(column.evidence, {kind::kObject, trait::kValue | trait::kNested});
+      read_object(column, depth);
+    } else if (take('[')) {
+      add(column.evidence, {kind::kList, trait::kValue | trait::kNested});
+      while (!take(']')) {
+        read_value(column_named(column.members, ""), depth + 1);
+        if (!take(',') && next() != ']') fail("',' or ']'");
+      }
+    } else if (next() == '"') {
+      read_string();
+      if (depth > 1) add(column.evidence, {0, trait::kValue});
+      if (depth == 1 && !trimmed(word_).empty()) add(column.evidence, {kind::kMoment | kind::kTime, trait::kValue});
+    } else {
+      read_word(column);
+    }
+  }
+
+  const Intake& intake_;
+  const std::string& path_;
+  const fs::path& file_;
+  File open_;
+  std::string block_;
+  std::int64_t block_start_ = 0;
+  std::size_t at_ = 0;
+  int line_ = 1;
+  std::string word_;
+  JsonOutline outline_;
+};
+
+}  // namespace
+
+JsonOutline outline_json(const Intake& intake, const std::string& path, const fs::path& file, std::int64_t most_rows) {
+  return Outliner(intake, path, file).read(most_rows);
+}
+
+}  // namespace headrace::sources

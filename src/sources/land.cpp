@@ -1,0 +1,215 @@
+#include "sources/land.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/part_writer.hpp"
+#include "sources/batch.hpp"
+#include "sources/faults.hpp"
+#include "sources/listing.hpp"
+#include "sources/time_range.hpp"
+
+namespace headrace::sources {
+namespace {
+
+void check_presence(const project::Source& source, const Survey& found) {
+  if (source.in_place && source.keep_deleted) {
+    throw declaration_fault(source, Code::InvalidValue,
+                            "`keep_deleted` needs the copies that `in_place` does without; remove one of them");
+  }
+  if (found.listed == 0 && !source.optional) {
+    const bool declared = !source.is_seed && source.file.ends_with(".yaml");
+    throw declaration_fault(
+        source, Code::SourceMissing,
+        fmt("no CSV, TSV, JSON or Parquet file is at '{}'; correct the path{}", join(source.paths, "' or '"),
+            declared ? ", or set `optional: true` if there may be none yet" : ""));
+  }
+}
+
+void check_losses(const project::Source& source, const Survey& found, const store::Landing& last,
+                  Permissions permissions) {
+  if (found.removed * 2 > last.files.size() && last.paths == source.paths && !permissions.mass_deletion) {
+    throw declaration_fault(
+        source, Code::ConfirmationRequired,
+        fmt("{} of its {} gone, and their rows would go too; run again with --yes to agree, or {} to keep the rows",
+            found.removed, counted(std::ssize(last.files), "file") + (found.removed == 1 ? " is" : " are"),
+            advice(source, "keep_deleted: true")));
+  }
+  for (const SurveyedFile& file : found.files) {
+    if (!file.deleted || file.kept) continue;
+    throw file_fault(source, Code::Damaged, file.path, 0,
+                     "this file is gone, and the copy that kept its rows is missing or damaged; put the file back, or "
+                     "refresh once without `keep_deleted` to give up the rows of deleted files");
+  }
+}
+
+/// A new declaration starts afresh, unless it must go on reading rows that cannot be judged again.
+store::Landing remembered(const project::Source& source, const Survey& found, const store::Landing* last) {
+  if (last == nullptr || source.is_seed) return {};
+  if (found.redeclared && found.listed > 0 && std::ranges::none_of(found.files, &SurveyedFile::deleted)) return {};
+  store::Landing memory{.version = {last->version.schema}, .judged = last->judged};
+  if (found.redeclared) {
+    for (JudgedColumn& column : memory.judged) column.proven = column.assumed = 0;
+  }
+  return memory;
+}
+
+Intake intake_for(const project::Source& source, const Site& site, std::function<fs::path()> new_path) {
+  engine::Connection connection(site.engine);
+  return {source, site, reading_options(source), declared_columns(source, connection), std::move(new_path)};
+}
+
+/// A table needs a column, even before anything has said which it will have.
+const engine::Column kNoDataYet{"no_data_yet", "BOOLEAN"};
+
+/// Gives columns to a source that has no file with any.
+void fill_in_columns(const Intake& intake, const Survey& found, const store::Landing& before, Judgement& judgement) {
+  engine::Schema& schema = judgement.table.schema;
+  if (!schema.empty()) return;
+  judgement.judged = before.judged;
+  schema = before.version.schema;
+  std::erase(schema, kNoDataYet);
+  for (const engine::Column& column : intake.declared) {
+    const engine::Column* known = engine::find_column(schema, column.name);
+    (known == nullptr ? schema.emplace_back() : schema[known - schema.data()]) = column;
+  }
+  if (!schema.empty()) return;
+  if (!intake.source.optional) {
+    throw file_fault(intake.source, Code::SourceMalformed, found.files.at(0).path, 0,
+                     fmt("the file is empty, so its columns are unknown; give it a header or rows, or {}",
+                         advice(intake.source, "columns: {NAME: TYPE}")));
+  }
+  schema.push_back(kNoDataYet);
+}
+
+void assemble(const project::Source& source, const std::vector<Slot>& slots, store::Landing& landing) {
+  engine::Version& version = landing.version;
+  std::optional<std::set<std::string>> partitions;
+  for (const Slot& slot : slots) {
+    store::LandedFile& file = landing.files.emplace_back(slot.path, slot.digest);
+    if (!slot.part) continue;
+    file.part = version.parts.size();
+    file.shape = std::ranges::find(landing.shapes, slot.shape) - landing.shapes.begin();
+    if (file.shape == landing.shapes.size()) landing.shapes.push_back(slot.shape);
+    version.parts.push_back(*slot.part);
+    if (!std::ranges::equal(slot.shape, version.schema, {}, &store::PartColumn::column)) {
+      version.parts.back().row_sum.reset();
+      version.mixed = true;
+    }
+    if (!source.in_place) continue;
+    std::set<std::string> own;
+    for (const store::PartColumn& held : slot.shape) {
+      if (held.partition) own.insert(held.column.name);
+    }
+    if (partitions && own != *partitions) {
+      throw file_fault(
+          source, Code::InvalidValue, slot.path, 0,
+          fmt("its partition folders are not those of {}, so the files cannot be left in place; remove `in_place`",
+              slots[0].path));
+    }
+    version.hive = !own.empty();
+    partitions = std::move(own);
+  }
+}
+
+/// Runs `read` on a model's own call of a reader.
+void with_reader_call(const project::Source& source, const std::function<void(const engine::Query&)>& read) {
+  try {
+    read({.sql = "FROM " + source.reader_call, .ordered = true});
+  } catch (const Error& error) {
+    if (error.code() != Code::SqlError && error.code() != Code::SqlSyntax) throw;
+    throw declaration_fault(source, Code::SourceMalformed, error.problem().message);
+  }
+}
+
+void land_reader_call(const project::Source& source, const Survey& found, const Site& site, const RunId& run,
+                      store::Landing& landing) {
+  std::vector<Slot> slots;
+  for (const SurveyedFile& file : found.files) look_before_reading(source, site, slots.emplace_back(file.path));
+  engine::Connection connection(site.engine);
+  with_reader_call(source, [&](const engine::Query& query) {
+    landing.version = engine::write_part(connection, query, site.parts.new_path(run)).version;
+  });
+  try {
+    for (const Slot& slot : slots) check_unchanged(source, site, slot);
+    if (!std::ranges::equal(list_files(source, site), slots, {}, {}, &Slot::path)) {
+      throw declaration_fault(source, Code::SourceChanged, "files came or went while it was being read; refresh again");
+    }
+  } catch (...) {
+    site.parts.discard(landing.version.parts[0]);
+    throw;
+  }
+  site.parts.adopt(landing.version.parts[0]);
+  for (const Slot& slot : slots) landing.files.emplace_back(slot.path, slot.digest, 0);
+  store::Shape& shape = landing.shapes.emplace_back();
+  for (const engine::Column& column : landing.version.schema) shape.push_back({column});
+}
+
+}  // namespace
+
+std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& site,
+                                   const RunId& run, Permissions permissions) {
+  const Survey found = survey(source, last, site);
+  check_presence(source, found);
+  if (last != nullptr && found.unchanged()) return std::nullopt;
+  if (last != nullptr) check_losses(source, found, *last, permissions);
+  fs::create_directories(site.parts.folder());
+  store::Landing landing{.settings = found.settings, .paths = source.paths};
+  if (!source.reader_call.empty()) {
+    land_reader_call(source, found, site, run, landing);
+    return landing;
+  }
+
+  const Intake intake = intake_for(source, site, [&] { return site.parts.new_path(run); });
+  const store::Landing before = remembered(source, found, last);
+  Batch batch(intake, before, true);
+  Judgement judgement = batch.read(found, last);
+  batch.conform(judgement.table);
+  fill_in_columns(intake, found, before, judgement);
+  landing.version.schema = std::move(judgement.table.schema);
+  landing.judged = std::move(judgement.judged);
+  assemble(source, batch.slots(), landing);
+  record_time_range(source, last, site, landing);
+  batch.release();
+  return landing;
+}
+
+engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& site) {
+  const Survey found = survey(source, last, site);
+  check_presence(source, found);
+  if (last != nullptr && found.unchanged()) return last->version.schema;
+  if (!source.reader_call.empty()) {
+    engine::Connection connection(site.engine);
+    engine::Schema schema;
+    with_reader_call(source,
+                     [&](const engine::Query& query) { schema = engine::BoundQuery(connection, query).schema(); });
+    return schema;
+  }
+  if (last != nullptr) check_losses(source, found, *last, {.mass_deletion = true});
+  const Intake intake = intake_for(source, site, [] {
+    static std::atomic<int> count = 0;
+    return fs::temp_directory_path() /
+           fmt("headrace-{}-{}-{}", ::getpid(), std::chrono::steady_clock::now().time_since_epoch().count(), ++count);
+  });
+  const store::Landing before = remembered(source, found, last);
+  Judgement judgement = Batch(intake, before, false).read(found, last);
+  fill_in_columns(intake, found, before, judgement);
+  return judgement.table.schema;
+}
+
+void check_in_place(const project::Source& source, const engine::Version& version, store::Parts& parts) {
+  for (const engine::Part& part : version.parts) {
+    if (!part.in_place() || parts.intact(part)) continue;
+    throw declaration_fault(source, Code::SourceChanged,
+                            fmt("{} was left in place, and has changed or gone since it landed; refresh again, or "
+                                "remove `in_place` so that runs keep a copy",
+                                part.file));
+  }
+}
+
+}  // namespace headrace::sources

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sources/input.hpp"
+
+namespace headrace::sources {
+
+/// Copies a file to the new path `to`, sharing its blocks where the file system can, and returns the copy's digest.
+Digest copy_and_digest(const fs::path& from, const fs::path& to, const Cancellation& cancellation);
+
+struct ParquetFacts {
+  store::Shape shape;
+  std::int64_t rows = 0;
+};
+
+/// Reads only the footer of `file`, which is the source's `path` or a copy of it.
+ParquetFacts describe_parquet(const Intake& intake, engine::Connection& connection, const std::string& path,
+                              const fs::path& file);
+
+bool holds_only_null(engine::Connection& connection, const fs::path& file, const std::string& column);
+
+/// The columns of `file` that `shape` calls its own. `arguments` go to DuckDB's reader.
+std::unique_ptr<Input> open_parquet(const Intake& intake, const std::string& path, const fs::path& file,
+                                    const store::Shape& shape, const std::string& arguments = {});
+
+}  // namespace headrace::sources

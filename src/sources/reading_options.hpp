@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/source.hpp"
+#include "sources/file_format.hpp"
+
+namespace headrace::sources {
+
+/// A source's `options:`, with DuckDB's names. What decides layout and types is applied here, the rest by its reader.
+struct ReadingOptions {
+  std::optional<std::string> delimiter;
+  std::string quote = "\"";
+  std::optional<std::string> escape;
+  std::string comment;
+  std::optional<bool> header;
+  std::optional<int> skip;
+  std::vector<std::string> names;
+  std::string encoding;
+  std::string date_format;
+  std::string timestamp_format;
+  /// '.' or ',', if `decimal_separator` or `thousands` settles it.
+  std::optional<char> decimal_mark;
+  bool all_varchar = false;
+  bool hive = true;
+  /// The name of a column for each row's file, if one is wanted.
+  std::string filename;
+  /// The reader was told what to do with rows that do not fit.
+  bool tolerant = false;
+
+  /// Arguments for each of DuckDB's readers, each with a comma before it.
+  std::string csv;
+  std::string parquet;
+};
+
+/// Throws for an unknown name or a value of the wrong form.
+ReadingOptions reading_options(const project::Source& source);
+
+}  // namespace headrace::sources

@@ -1,0 +1,140 @@
+#include "sources/selection.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+#include "sources/faults.hpp"
+#include "sources/widening.hpp"
+
+namespace headrace::sources {
+namespace {
+
+using Yield = Conversion::Yield;
+
+std::string respelled(const std::string& text, const std::string& format, bool is_date) {
+  const std::string parsed = fmt("try_strptime({}, {})", text, engine::quote_text(format));
+  const bool clock = format.contains("%M") || format.contains("H") || format.contains("I") || format.contains("%T");
+  return fmt("CAST({} AS VARCHAR)", is_date && !clock ? fmt("CAST({} AS DATE)", parsed) : parsed);
+}
+
+}  // namespace
+
+std::string cell_sql(const Intake& intake, const Field& field) {
+  const ReadingOptions& options = intake.options;
+  if (field.form == Field::Form::Constant || (options.date_format.empty() && options.timestamp_format.empty()))
+    return field.sql;
+  std::vector<std::string> tries;
+  if (!options.date_format.empty()) tries.push_back(respelled(field.sql, options.date_format, true));
+  if (!options.timestamp_format.empty()) tries.push_back(respelled(field.sql, options.timestamp_format, false));
+  return fmt("coalesce({}, {})", join(tries), field.sql);
+}
+
+Conversion conversion_of(const Intake& intake, const Field& field, const std::string& type, bool judged) {
+  Conversion conversion = Conversion::to(type, field.spelling, judged);
+  const bool ruled_out = (Profile::under(intake.options).as[field.spelling].kinds & conversion.kind) != conversion.kind;
+  if (ruled_out && field.nested.evidence.kinds != kind::kNumber) conversion.spelling = other(field.spelling);
+  return conversion;
+}
+
+std::string loss_sql(const Field& field, const std::string& type) {
+  const std::string& own = field.typed.type;
+  const bool approximate = (type == "DOUBLE" || type == "FLOAT") && (own == "DOUBLE" || own.starts_with("DECIMAL("));
+  if (field.empty || type == "VARCHAR" || approximate || common_type(own, type) == type) return {};
+  return fmt("TRY_CAST(TRY_CAST({0} AS {1}) AS {2}) IS DISTINCT FROM {0}", field.sql, type, own);
+}
+
+Selection::Selection(const Intake& intake, Input& input, const Table& table) : intake_(intake), input_(input) {
+  std::vector<std::string> columns;
+  for (std::size_t i = 0; i < table.schema.size(); ++i) {
+    const engine::Column& column = table.schema[i];
+    const Field* field = input.find(column.name);
+    const std::string value = field == nullptr
+                                  ? fmt("CAST(NULL AS {})", column.type)
+                                  : value_of(input.fields[field - input.fields.data()], column.type, table.judged[i]);
+    columns.push_back(fmt("{} AS {}", value, engine::quote_name(column.name)));
+  }
+  std::vector<std::string> conditions{input.condition()};
+  for (Field& field : input.fields) {
+    const engine::Column* declared = engine::find_column(intake.declared, field.name);
+    const bool open = declared == nullptr || declared->type != "VARCHAR" || field.unnamed;
+    const engine::Column* wanted = engine::find_column(table.schema, field.name);
+    if (field.form != Field::Form::Text || !open || field.profile.is_text() || std::ranges::contains(read_, &field) ||
+        (wanted != nullptr && input.delivers(field, wanted->type))) {
+      continue;
+    }
+    conditions.push_back(read(field, {}));
+  }
+  sql_ = fmt("SELECT {} FROM {} WHERE {}", columns.empty() ? "true" : join(columns), input.from(table.schema),
+             join(conditions, " AND "));
+}
+
+std::string Selection::read(Field& field, const Conversion& conversion) {
+  read_.push_back(&field);
+  return readers_.emplace_back(conversion, field.profile).call(cell_sql(intake_, field));
+}
+
+std::string Selection::value_of(Field& field, const std::string& type, bool judged) {
+  if (input_.delivers(field, type)) return field.sql;
+  if (field.form == Field::Form::Typed) {
+    if (field.typed.type == type) return field.sql;
+    // Text that was judged takes another type only while it has no values, though it may have spaces.
+    if (field.judged && field.typed.type == "VARCHAR") return fmt("CAST(NULL AS {})", type);
+    const std::string cast = fmt("CAST({} AS {})", field.sql, type);
+    const std::string loss = field.judged && judged ? "" : loss_sql(field, type);
+    return loss.empty() ? cast : fmt("CASE WHEN {} THEN error('a value does not fit') ELSE {} END", loss, cast);
+  }
+  if (type == "VARCHAR") return field.sql;
+  const Conversion conversion = conversion_of(intake_, field, type, judged);
+  if (conversion.yield != Yield::Nothing) return fmt("CAST({} AS {})", read(field, conversion), type);
+  return type == "JSON" && judged ? fmt("to_json({})", field.sql)
+                                  : fmt("CAST(nullif(trim({}), '') AS {})", field.sql, type);
+}
+
+bool Selection::conclude() {
+  bool fitted = true;
+  auto field = read_.begin();
+  for (const CellReader& reader : readers_) {
+    (*field++)->profile.add(reader.tally().profile);
+    fitted &= !reader.tally().misfit;
+  }
+  return fitted;
+}
+
+void read_or_explain(const Intake& intake, engine::Connection& connection, Input& input,
+                     const std::function<void()>& read) {
+  const auto is_duckdbs = [](const Error& error) {
+    return error.code() == Code::SqlError || error.code() == Code::SqlSyntax;
+  };
+  for (;;) {
+    try {
+      return read();
+    } catch (const Error& error) {
+      if (!is_duckdbs(error)) throw;
+      try {
+        connection.prepare(Selection(intake, input, {}).sql());
+      } catch (const Error& refusal) {
+        if (!is_duckdbs(refusal)) throw;
+        if (!intake.source.options.empty()) {
+          throw declaration_fault(intake.source, Code::InvalidValue,
+                                  fmt("the reader refuses its options: {}; correct them", first_line(refusal)));
+        }
+      }
+      if (input.repair()) continue;
+      throw file_fault(intake.source, Code::SourceMalformed, input.path, 0,
+                       fmt("the file cannot be read: {}; correct the file", first_line(error)));
+    }
+  }
+}
+
+void judge_rows(const Intake& intake, engine::Connection& connection, Input& input, bool sample) {
+  if (!std::ranges::contains(input.fields, Field::Form::Text, &Field::form)) return;
+  read_or_explain(intake, connection, input, [&] {
+    Selection selection(intake, input, {});
+    connection.execute(sample ? selection.sql() + " LIMIT 2048" : fmt("SELECT count(*) FROM ({})", selection.sql()));
+    selection.conclude();
+  });
+}
+
+}  // namespace headrace::sources

@@ -1,0 +1,145 @@
+#include "sources/survey.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "sources/listing.hpp"
+
+namespace headrace::sources {
+namespace {
+
+/// Raise it when the same bytes would land as other rows, so that every source lands again.
+constexpr std::int64_t kReadingRules = 1;
+
+void add_option(Hasher& hasher, const project::OptionValue& value) {
+  hasher.add(static_cast<std::int64_t>(value.form)).add(value.text).add(std::ssize(value.items));
+  for (const std::string& key : value.keys) hasher.add(key);
+  for (const project::OptionValue& item : value.items) add_option(hasher, item);
+}
+
+Digest settings_of(const project::Source& source, const Site& site) {
+  Hasher hasher;
+  hasher.add(kReadingRules).add(source.format).add(source.time_column).add(source.reader_call);
+  hasher.add(std::int64_t{source.in_place}).add(std::ssize(source.paths)).add(std::ssize(source.columns));
+  for (const std::string& path : source.paths) hasher.add(path);
+  for (const auto& [name, type] : source.columns) hasher.add(name).add(type);
+  for (const auto& [name, value] : source.options) add_option(hasher.add(name), value);
+  // Only these can place a time that has no offset.
+  if (!source.columns.empty() || !source.reader_call.empty()) hasher.add(site.engine.timezone());
+  return hasher.finish();
+}
+
+bool part_stands(const store::LandedFile& file, const store::Landing& last, const Site& site) {
+  return !file.part || site.parts.intact(last.version.parts.at(*file.part));
+}
+
+enum class State : std::uint8_t { New, Same, Changed, Damaged };
+
+State state_of(const SurveyedFile& file, const store::Landing& last, const Site& site) {
+  if (file.landed == nullptr) return State::New;
+  site.cancellation.check();
+  if (!file.deleted && site.parts.digests().digest(absolute_path(site, file.path)) != file.landed->digest) {
+    return State::Changed;
+  }
+  return part_stands(*file.landed, last, site) ? State::Same : State::Damaged;
+}
+
+/// Adds the files that are gone but whose rows stay.
+void keep_deleted(const std::vector<const store::LandedFile*>& unlisted, bool moved, const Site& site, Survey& found) {
+  // When `path` changes, a file that it no longer matches was not deleted, and nor was one that it finds elsewhere.
+  std::set<std::optional<Digest>> present;
+  if (moved) {
+    for (const SurveyedFile& file : found.files)
+      present.insert(site.parts.digests().digest(absolute_path(site, file.path)));
+  }
+  for (const store::LandedFile* file : unlisted) {
+    if (moved && (present.contains(file->digest) || stamp_of(absolute_path(site, file->path)))) continue;
+    found.files.push_back({.path = file->path, .landed = file, .deleted = true});
+    --found.removed;
+  }
+  std::ranges::sort(found.files, {}, &SurveyedFile::path);
+}
+
+}  // namespace
+
+std::string Survey::words() const {
+  std::vector<std::string> words;
+  if (added > 0) words.push_back(counted(static_cast<std::int64_t>(added), "new file"));
+  const auto say = [&](std::size_t count, std::string_view what) {
+    if (count == 0) return;
+    words.push_back(words.empty() ? fmt("{} {}", counted(static_cast<std::int64_t>(count), "file"), what)
+                                  : fmt("{} {}", count, what));
+  };
+  say(changed, "changed");
+  say(removed, "removed");
+  say(damaged, "to land again");
+  if (redeclared) words.emplace_back("declaration changed");
+  return join(words);
+}
+
+Survey survey(const project::Source& source, const store::Landing* last, const Site& site) {
+  Survey found{.settings = settings_of(source, site)};
+  std::vector<std::string> paths = list_files(source, site);
+  found.listed = paths.size();
+  found.files.reserve(paths.size());
+  for (std::string& path : paths) found.files.push_back({std::move(path)});
+  if (last == nullptr) {
+    found.added = found.listed;
+    return found;
+  }
+
+  found.redeclared = last->settings != found.settings;
+  std::vector<const store::LandedFile*> unlisted;
+  auto next = found.files.begin();
+  for (const store::LandedFile& landed : last->files) {
+    while (next != found.files.end() && next->path < landed.path) ++next;
+    if (next != found.files.end() && next->path == landed.path) {
+      next->landed = &landed;
+    } else {
+      unlisted.push_back(&landed);
+    }
+  }
+  found.removed = unlisted.size();
+  if (source.keep_deleted && !unlisted.empty()) keep_deleted(unlisted, last->paths != source.paths, site, found);
+
+  std::vector<State> states(found.files.size());
+  const int threads = states.size() < 16 ? 1 : site.engine.threads();
+  parallel_for(states.size(), threads, [&](std::size_t i) { states[i] = state_of(found.files[i], *last, site); });
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    found.files[i].kept = states[i] == State::Same && (found.files[i].deleted || !found.redeclared);
+  }
+  found.added = std::ranges::count(states, State::New);
+  found.changed = std::ranges::count(states, State::Changed);
+  found.damaged = std::ranges::count(states, State::Damaged);
+  return found;
+}
+
+std::string waiting_changes(const project::Source& source, const store::Landing& last, const Site& site) {
+  return survey(source, &last, site).words();
+}
+
+std::string describe_change(const store::Landing* before, const store::Landing& after) {
+  if (before == nullptr) return after.files.empty() ? "no data yet" : Survey{.added = after.files.size()}.words();
+  Survey step{.redeclared = before->settings != after.settings};
+  std::size_t landed_again = 0;
+  for (const store::LandedFile& file : after.files) {
+    const auto old = std::ranges::lower_bound(before->files, file.path, {}, &store::LandedFile::path);
+    if (old == before->files.end() || old->path != file.path) {
+      ++step.added;
+    } else if (old->digest != file.digest) {
+      ++step.changed;
+    } else if (old->part && file.part &&
+               before->version.parts[*old->part].file != after.version.parts[*file.part].file) {
+      ++landed_again;
+    }
+  }
+  step.removed = before->files.size() + step.added - after.files.size();
+  if (step.unchanged() && landed_again > 0)
+    return counted(static_cast<std::int64_t>(landed_again), "file") + " landed again";
+  return step.words();
+}
+
+}  // namespace headrace::sources
