@@ -13,7 +13,7 @@ std::string pins_text(const store::Pointer& pointer) {
     text += fmt("Readers are pinned to run {}; the newest is {}.\n", pointer.pinned->text,
                 pointer.newest.value_or(*pointer.pinned).text);
   for (const auto& [model, run] : pointer.pinned_models)
-    text += fmt("Refreshes carry {} from run {}, where it is pinned.\n", model, run.text);
+    text += fmt("{} is pinned to run {}; refreshes carry it from there while the project has it.\n", model, run.text);
   return printable(text, true);
 }
 

@@ -42,6 +42,12 @@ std::vector<std::string> list_project_files(const fs::path& root, const std::str
     const std::string_view path = entry->path().native();
     if (path[path.rfind('/') + 1] == '.') {
       entry.disable_recursion_pending();
+    } else if (entry->is_symlink() && entry->is_directory() &&
+               (fs::canonical(entry->path().parent_path()) / "")
+                   .native()
+                   .starts_with((fs::canonical(*entry) / "").native())) {
+      throw Error(Code::InvalidValue, "this link leads back to a folder that holds it; remove it",
+                  std::string(path.substr(top.native().size() - folder.size())));
     } else if (lower(path.substr(path.size() - extension.size())) == extension && !entry->is_directory()) {
       paths.emplace_back(path.substr(top.native().size() - folder.size()));
       if (paths.size() > kMostFiles) {

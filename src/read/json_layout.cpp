@@ -55,7 +55,7 @@ class Json final : public Layout {
 std::unique_ptr<Layout> begin_json(std::vector<AnswerColumn> columns, const Origin& origin, std::string& out) {
   nlohmann::json names = nlohmann::json::array();
   for (const AnswerColumn& column : columns) names.push_back(column.name);
-  out += R"({"run":)" + (origin.run ? nlohmann::json(origin.run->text).dump() : "null");
+  out += R"({"format":1,"run":)" + (origin.run ? nlohmann::json(origin.run->text).dump() : "null");
   out += R"(,"notices":)" + nlohmann::json(origin.notices).dump() + R"(,"columns":)" + names.dump() + R"(,"rows":[)";
   return std::make_unique<Json>(std::move(columns));
 }

@@ -136,6 +136,18 @@ void add_macro_body(engine::Connection& connection, std::string_view text, Token
   facts.free_names |= !is_table && has_free_names(tree, parameter_names(parameters));
 }
 
+/// A parameter's default may call anything that a body may.
+void add_macro_defaults(engine::Connection& connection, std::string_view text, Tokens parameters, Facts& facts) {
+  for (std::size_t at = 1; at + 2 < parameters.size(); ++at) {
+    if (parameters[at].depth != 1 || !(parameters[at].is("=") || parameters[at].is("default"))) continue;
+    const std::size_t first = at + (parameters[at + 1].is(">") ? 2 : 1);
+    for (at = first;
+         at < parameters.size() && parameters[at].depth > 0 && (parameters[at].depth > 1 || !parameters[at].is(","));)
+      ++at;
+    if (at > first) add_macro_body(connection, text, parameters, parameters.subspan(first, at - first), facts);
+  }
+}
+
 /// CREATE [OR REPLACE] MACRO [IF NOT EXISTS] name (parameters) AS [TABLE] body [, (parameters) AS [TABLE] body]…
 Macro analyze_macro(engine::Connection& connection, std::string_view text, Tokens tokens) {
   const int line = line_at(text, tokens.front().offset);
@@ -167,6 +179,7 @@ Macro analyze_macro(engine::Connection& connection, std::string_view text, Token
     };
     std::size_t end = at + 1;
     while (end < tokens.size() && !starts_overload(end)) ++end;
+    add_macro_defaults(connection, text, tokens.subspan(open, at - 1 - open), macro.facts);
     add_macro_body(connection, text, tokens.subspan(open, at - 2 - open), tokens.subspan(at, end - at), macro.facts);
     at = end;
   } while (skip(","));

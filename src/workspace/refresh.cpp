@@ -79,6 +79,11 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
   }
   // Before the project is read, so that even the first refresh can keep its parses.
   if (workspace.config().problems.empty()) workspace.create_store();
+  // A retry gets its answer whatever has become of the files.
+  if (store::Store* kept = request.key.empty() ? nullptr : workspace.find_store()) {
+    if (const auto first = find_run_by_key(kept->catalog, request.key); first && is_final(first->state))
+      return show(workspace, first->id.text);
+  }
   std::optional<Frozen> frozen(std::in_place, workspace, request, resources, listener);
   store::Store& store = workspace.store();
 
