@@ -32,6 +32,7 @@ void add_refresh_options(CLI::App& command, Arguments& to) {
   add_selection(command, to);
   add_vars(command, to);
   command.add_flag("--everything", to.request.everything, "Compute every model, even if nothing changed");
+  command.add_flag("--verify", to.request.verify, "Also compute each shortcut in full, and fail on any difference");
   command.add_flag("--keep-going", to.request.keep_going, "After a failure, finish the independent models");
   command.add_flag("-y,--yes", to.request.yes, "Agree to what would otherwise be asked");
   command.add_option("--as-of", to.as_of, "Reproduce a past time; lands nothing, and does not become live")
@@ -67,7 +68,8 @@ constexpr Command kCommands[] = {
     {"refresh", "Bring the tables up to date", "refresh --select +orders --var floor=20", add_refresh_options},
     {"query", "Read the live run, or another", "query \"from orders limit 5\" --format csv",
      [](CLI::App& command, Arguments& to) {
-       command.add_option("SQL", to.subject, "One query; without it, a prompt opens");
+       // An empty argument is an empty query, and not the lack of one.
+       command.add_option_function<std::string>("SQL", [&to](const std::string& sql) { to.subject = sql; }, "One query; without it, a prompt opens");
        add_run_option(command, to);
        add_format(command, to, {"table", "csv", "json", "parquet"});
      }},

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "project/graph.hpp"
 
 namespace headrace::compile {
 namespace {
@@ -25,15 +24,10 @@ std::optional<sql::Provenance> provenance_of(engine::Connection& connection, con
   std::map<NodeIndex, std::optional<sql::Provenance>> views;
   const auto analyze = [&](const Node& reader) {
     const auto table = [&](const std::string& schema, const std::string& name) -> std::optional<sql::Provenance> {
-      for (const NodeIndex index : reader.reads) {
-        const Node& read = definition.nodes[index];
-        if (read.kind == Kind::Macro || !std::ranges::contains(spellings_of(read.kind, read.schema, read.table),
-                                                               project::spelling_of({schema, name})))
-          continue;
-        return views.contains(index) ? views.at(index)
-                                     : sql::Provenance::of_table(std::to_string(index), schema_of(index));
-      }
-      return std::nullopt;
+      const auto index = definition.read_by(reader, {schema, name});
+      if (!index) return std::nullopt;
+      return views.contains(*index) ? views.at(*index)
+                                    : sql::Provenance::of_table(std::to_string(*index), schema_of(*index));
     };
     const auto macro_named = [&](const std::string& function) -> const Node* {
       for (const NodeIndex index : reader.reads) {

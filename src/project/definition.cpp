@@ -166,7 +166,15 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
     }
   }
   add_file_sources(nodes, problems);
+  const std::ptrdiff_t before_connecting = std::ssize(problems);
   connect_nodes(nodes, definition.config.vars, problems);
+  // The macros of a file with a fault are unknown, and their callers are not to blame for that.
+  if (std::any_of(problems.begin(), problems.begin() + before_connecting,
+                  [](const Problem& problem) { return problem.file.starts_with("macros/"); })) {
+    problems.erase(std::remove_if(problems.begin() + before_connecting, problems.end(),
+                                  [](const Problem& problem) { return problem.code == Code::UntrackedInput; }),
+                   problems.end());
+  }
   for (const Node& node : nodes) {
     check_model(definition, node, problems);
     if (node.facts.depth >= kNoticeDepth) {
@@ -192,6 +200,16 @@ NodeIndex Definition::index_of(std::string_view name) const {
   if (const auto index = find(name)) return *index;
   throw Error(Code::UnknownModel,
               fmt("the project has no model or source '{}'{}", name, suggestion(name, table_names(nodes))));
+}
+
+std::optional<NodeIndex> Definition::read_by(const Node& reader, const sql::TableUse& use) const {
+  for (const NodeIndex index : reader.reads) {
+    const Node& read = nodes[index];
+    if (read.kind != Kind::Macro &&
+        std::ranges::contains(spellings_of(read.kind, read.schema, read.table), spelling_of(use)))
+      return index;
+  }
+  return std::nullopt;
 }
 
 bool Definition::anywhere_in(const Node& node, bool sql::Facts::* fact) const {

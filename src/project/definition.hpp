@@ -63,6 +63,9 @@ struct Definition {
   [[nodiscard]] NodeIndex index_of(std::string_view name) const;
   [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
 
+  /// The table or view that `use`, in the SQL of `reader`, names.
+  [[nodiscard]] std::optional<NodeIndex> read_by(const Node& reader, const sql::TableUse& use) const;
+
   /// Whether `fact` holds for the node's own SQL, or for any that is planned inside it.
   [[nodiscard]] bool anywhere_in(const Node& node, bool sql::Facts::* fact) const;
 };

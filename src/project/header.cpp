@@ -46,6 +46,7 @@ std::optional<std::size_t> header_start(std::string_view text, std::size_t open)
 void Header::inherit(const Header& defaults) {
   if (!kind) kind = defaults.kind;
   if (!is_volatile) is_volatile = defaults.is_volatile;
+  if (!incremental) incremental = defaults.incremental;
   if (description.empty()) description = defaults.description;
   if (owner.empty()) owner = defaults.owner;
   if (schema.empty()) schema = defaults.schema;
@@ -68,6 +69,7 @@ Header read_header(const Yaml& yaml, const std::string& file, std::vector<Proble
                             {"schema", [&](const Yaml& v) { check_schema_name(v, header.schema = v.text()); }},
                             {"tags", [&](const Yaml& v) { header.tags = v.texts(); }},
                             {"volatile", [&](const Yaml& v) { header.is_volatile = v.flag(); }},
+                            {"incremental", [&](const Yaml& v) { header.incremental = v.flag(); }},
                             {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }}});
   return header;
 }

@@ -19,6 +19,7 @@ void carry(Execution& execution, NodeIndex index) {
   entry.key = kept->key;
   entry.contract = kept->contract;
   entry.seconds = kept->seconds;
+  entry.grows = kept->grows;
 }
 
 }  // namespace headrace::refresh

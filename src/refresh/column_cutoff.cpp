@@ -24,9 +24,7 @@ std::optional<std::map<NodeIndex, Version>> earlier_inputs(Execution& execution,
   std::map<NodeIndex, Version> earlier;
   for (const NodeIndex input : node.inputs) {
     const store::Entry& entry = execution.manifest.entries[input];
-    const std::string identity = entry.identity();
-    const auto part = std::ranges::find_if(
-        before, [&](const store::KeyPart& p) { return p.aspect == store::Aspect::Input && p.name == identity; });
+    const store::KeyPart* part = find_input(before, entry.identity());
     if (part->digest == execution.slots[input].content) continue;
     auto version = store::find_version(execution.store.catalog, part->version.value());
     if (!version || version->rows() != entry.rows || !execution.store.parts.intact(*version)) return std::nullopt;

@@ -29,8 +29,6 @@ struct Slot {
   Digest content;
   std::optional<store::Outcome> outcome;
   bool done = false;
-  /// Its next version will probably share parts with this one, so its readers prepare to work from the change.
-  bool grows = false;
 };
 
 /// What the steps of one run share.

@@ -20,6 +20,14 @@ std::vector<engine::Part> parts_beyond(const engine::Version& version, const eng
   return parts;
 }
 
+bool may_gain_files(const project::Source& source, const fs::path& root) {
+  const auto is_open = [&](const std::string& path) {
+    return path.find_first_of("*?[") != std::string::npos || fs::is_directory(root / path);
+  };
+  return !source.is_seed && source.reader_call.empty() &&
+         (source.paths.size() > 1 || std::ranges::any_of(source.paths, is_open));
+}
+
 engine::Version version_as_of(Execution& execution, const store::Entry& entry) {
   const auto last = store::last_landing(execution.store.catalog, entry.identity(), execution.run.as_of);
   const std::string when = to_text(execution.run.as_of);
@@ -64,13 +72,15 @@ engine::Version land(Execution& execution, const project::Node& node, const std:
 
 void refresh_source(Execution& execution, NodeIndex index) {
   const project::Node& node = execution.definition.nodes[index];
-  const store::Entry& entry = execution.manifest.entries[index];
+  store::Entry& entry = execution.manifest.entries[index];
   Slot& slot = execution.slots[index];
   std::string news;
   // A seed is part of the definition, so even a replay takes it from the files.
   const bool from_the_past = execution.run.replay && node.kind == project::Kind::Source;
   execution.settle(index,
                    from_the_past ? version_as_of(execution, entry) : land(execution, node, entry.identity(), news));
+
+  entry.grows = may_gain_files(*node.source, execution.definition.root);
 
   const auto before = slot.before != nullptr ? slot.before->version : std::nullopt;
   if (before == entry.version) return;

@@ -3,9 +3,9 @@
 
 #include "checks/contract.hpp"
 #include "refresh/column_cutoff.hpp"
+#include "refresh/maintain.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/steps.hpp"
-#include "refresh/update.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 
@@ -54,6 +54,7 @@ class TableStep {
       current_ = store::find_version(catalog_, *before->version);
       current_is_intact_ = current_ && execution_.store.parts.intact(*current_);
       entry_.seconds = before->seconds;
+      entry_.grows = before->grows;
     }
     const Match match = find_match();
     const auto previous =
@@ -105,7 +106,7 @@ class TableStep {
                 parts_,     current, previous, current != nullptr && step.move == Move::TryShortcuts,
                 draft};
     build.query.small = is_small();
-    Update update = compute_in_full(build);
+    Update update = maintain(build);
 
     outcome.action = update.action;
     if (!update.remark.empty()) outcome.reason += "; " + update.remark;
@@ -125,6 +126,7 @@ class TableStep {
     execution_.settle(index_, std::move(update.version));
     execution_.offer_rows(index_, std::move(update.held));
     entry_.seconds = stopwatch.seconds();
+    entry_.grows = update.grows;
   }
 
   [[nodiscard]] bool is_small() const {

@@ -37,6 +37,8 @@ struct Update {
   /// Tables that only the next update reads.
   std::vector<engine::Version> states;
   std::shared_ptr<const engine::HeldRows> held;
+  /// As in `store::Entry`.
+  bool grows = false;
 };
 
 /// Runs the author's query as it stands.

@@ -16,19 +16,29 @@ std::size_t offset_of_character(std::string_view text, std::size_t characters) {
   return std::min(offset, text.find_last_not_of(" \t\r\n"));
 }
 
-}  // namespace
-
-std::vector<std::string> serialize(engine::Connection& connection, const std::vector<std::string_view>& texts) {
-  engine::Statement statement = connection.prepare("SELECT json_serialize_sql(unnest($1::VARCHAR[]))");
+std::vector<std::string> call_on_each(engine::Connection& connection, const char* function,
+                                      const std::vector<std::string_view>& texts) {
+  std::vector<std::string> answers;
+  if (texts.empty()) return answers;
+  engine::Statement statement = connection.prepare(fmt("SELECT {}(unnest($1::VARCHAR[]))", function));
   statement.bind(1, texts);
   engine::Result result = statement.stream();
-  std::vector<std::string> answers;
   while (const engine::Chunk chunk = result.next()) {
     for (idx_t row = 0; row < duckdb_data_chunk_get_size(chunk.get()); ++row) {
       answers.emplace_back(engine::text_at(chunk, 0, row).value_or(""));
     }
   }
   return answers;
+}
+
+}  // namespace
+
+std::vector<std::string> serialize(engine::Connection& connection, const std::vector<std::string_view>& texts) {
+  return call_on_each(connection, "json_serialize_sql", texts);
+}
+
+std::vector<std::string> deserialize(engine::Connection& connection, const std::vector<std::string_view>& answers) {
+  return call_on_each(connection, "json_deserialize_sql", answers);
 }
 
 Tree read_tree(std::string_view serialized, std::string_view text) {

@@ -16,6 +16,9 @@ using Tree = nlohmann::json;
 /// Throws `InvalidValue` if any is not UTF-8.
 std::vector<std::string> serialize(engine::Connection& connection, const std::vector<std::string_view>& texts);
 
+/// DuckDB's SQL for each serialised answer. It does not always mean the same, so parse it again before trusting it.
+std::vector<std::string> deserialize(engine::Connection& connection, const std::vector<std::string_view>& answers);
+
 /// The query node in the parser's answer for `text`. Throws `SqlSyntax`, or `NotAQuery` unless it is exactly one query.
 /// Throws `SqlError` for a PIVOT or UNPIVOT with an expression in its list, which DuckDB runs but gives no tree for.
 Tree read_tree(std::string_view serialized, std::string_view text);

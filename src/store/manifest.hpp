@@ -48,13 +48,15 @@ struct Entry {
   Digest contract;
   /// What it took when it last did work.
   double seconds = 0;
+  /// Its next version will probably share parts with this one, so its readers prepare to work from the change.
+  bool grows = false;
 
   /// What matches it with the same thing in another run.
   [[nodiscard]] std::string identity() const;
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
-                    self.version, self.rows, self.key, self.standing, self.contract, self.seconds);
+                    self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows);
   }
 };
 

@@ -28,6 +28,14 @@ struct KeyPart {
 /// Sorted by aspect and name.
 using KeyParts = std::vector<KeyPart>;
 
+/// The part for the input with that identity, or null.
+inline const KeyPart* find_input(const KeyParts& parts, std::string_view identity) {
+  for (const KeyPart& part : parts) {
+    if (part.aspect == Aspect::Input && part.name == identity) return &part;
+  }
+  return nullptr;
+}
+
 /// Some parts of one input, whose rows gave exactly one part of the table.
 struct Slice {
   /// Which place in the query read them.
@@ -44,12 +52,14 @@ struct Memo {
   Digest plan;
   /// The inputs that the rest was computed from.
   KeyParts basis;
+  /// Of their columns.
+  Digest shapes;
   /// One for each part of the version, if it is made of slices.
   std::vector<Slice> slices;
   /// Tables that are kept for as long as the result is in the newest run.
   std::vector<VersionId> states;
 
-  auto fields(this auto& self) { return std::tie(self.plan, self.basis, self.slices, self.states); }
+  auto fields(this auto& self) { return std::tie(self.plan, self.basis, self.shapes, self.slices, self.states); }
 };
 
 /// The knowledge that a run key gives a version.

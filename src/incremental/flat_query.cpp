@@ -1,0 +1,157 @@
+#include "incremental/flat_query.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "compile/render.hpp"
+#include "sql/functions.hpp"
+#include "sql/tokens.hpp"
+
+namespace headrace::incremental {
+namespace {
+
+constexpr std::string_view kUsePrefix = "headrace_use_";
+constexpr int kMostSubqueries = 100;
+
+/// Those whose value does not depend on the order of their rows, but for rounding.
+bool is_settled_aggregate(std::string_view function) {
+  return std::ranges::contains(
+      std::array<std::string_view, 27>{
+          "avg",        "bit_and",     "bit_or",     "bit_xor",  "bool_and",      "bool_or",       "corr",
+          "count",      "count_if",    "count_star", "countif",  "covar_pop",     "covar_samp",    "max",
+          "mean",       "median",      "min",        "quantile", "quantile_cont", "quantile_disc", "stddev",
+          "stddev_pop", "stddev_samp", "sum",        "var_pop",  "var_samp",      "variance"},
+      function);
+}
+
+}  // namespace
+
+std::string table_for(Use use) {
+  return fmt("{}{}", kUsePrefix, use);
+}
+
+struct FlatQuery::Cte {
+  std::string name;
+  Tree definition;
+  /// What it can see, and what is seen beside it.
+  const Cte* earlier;
+  mutable int reads = 0;
+};
+
+FlatQuery::FlatQuery(engine::Connection& connection, const project::Definition& definition, const project::Node& model)
+    : connection_(connection), definition_(definition) {
+  for (const project::NodeIndex index : model.inlined) {
+    if (definition.nodes[index].kind == project::Kind::Macro) note_macro(definition.nodes[index]);
+  }
+  root = parsed(model);
+  write_out(root, model, nullptr);
+}
+
+void FlatQuery::note_macro(const project::Node& macro) {
+  const std::vector<sql::Token> tokens =
+      sql::tokenize(macro.text.substr(macro.facts.begin, macro.facts.end - macro.facts.begin));
+  const bool is_more =
+      std::ranges::any_of(tokens, [](const sql::Token& token) { return token.is("over") || token.is("table"); });
+  if (is_more || macro.facts.free_names || !macro.inputs.empty())
+    throw Unproven{fmt("macro {} is more than a function of its arguments", macro.name)};
+  macros_.insert(lower(macro.table));
+  // Macros come in order, so those that this one calls are known.
+  if (std::ranges::any_of(macro.facts.functions, [this](const sql::Call& call) {
+        return sql::is_aggregate(call.name) || aggregate_macros_.contains(call.name);
+      })) {
+    aggregate_macros_.insert(lower(macro.table));
+  }
+  if (sql::is_aggregate(lower(macro.table))) throw Unproven{fmt("macro {} has the name of an aggregate", macro.name)};
+}
+
+Tree FlatQuery::parsed(const project::Node& node) {
+  if (node.facts.dynamic) throw Unproven{"the columns of its PIVOT depend on the data"};
+  return sql::parse(connection_, compile::runnable_sql(node, definition_.config.vars));
+}
+
+void FlatQuery::write_out(Tree& node, const project::Node& owner, const Cte* ctes) {
+  std::list<Cte> own;
+  if (node.is_object()) {
+    if (is(node, "type", "RECURSIVE_CTE_NODE")) throw Unproven{"it is recursive"};
+    if (is(node, "type", "SHOW_REF")) throw Unproven{"it describes a query"};
+    if (const auto sample = node.find("sample"); sample != node.end() && !sample->is_null())
+      throw Unproven{"it takes a sample"};
+    if (is(node, "type", "TABLE_FUNCTION") && !sql::is_pure_table_function(function_name(node.at("function")))) {
+      throw Unproven{fmt("it reads through {}()", function_name(node.at("function")))};
+    }
+    if (is(node, "type", "BASE_TABLE")) return write_out_table(node, owner, ctes);
+    if (is_query(node)) {
+      for (Tree& cte : std::exchange(node["cte_map"]["map"], Tree::array())) {
+        ctes = &own.emplace_back(lower(cte.at("key").get<std::string>()), std::move(cte.at("value")), ctes);
+      }
+    }
+  }
+  for (Tree& member : node) {
+    if (member.is_structured()) write_out(member, owner, ctes);
+  }
+}
+
+void FlatQuery::write_out_table(Tree& table, const project::Node& owner, const Cte* ctes) {
+  if (++subqueries_ > kMostSubqueries) throw Unproven{"it reads more than 100 tables, views and CTEs"};
+  const std::string written = table.at("table_name");
+  const sql::TableUse use{lower(table.at("schema_name").get<std::string>()), lower(written)};
+  const std::string alias = is(table, "alias", "") ? written : table.at("alias").get<std::string>();
+  Tree column_names = std::move(table.at("column_name_alias"));
+
+  while (ctes != nullptr && (!use.schema.empty() || ctes->name != use.name)) ctes = ctes->earlier;
+  if (ctes != nullptr) {
+    Tree query = ctes->definition.at("query").at("node");
+    write_out(query, owner, ctes->earlier);
+    // DuckDB computes it once. Two copies would take twice the work, and might make different choices.
+    const auto is_work = [this](const Tree& node) {
+      return is_aggregate(node) || is(node, "type", "DISTINCT_MODIFIER");
+    };
+    if (++ctes->reads > 1 && (!open_choice(query).empty() || any_node(query, true, is_work)))
+      throw Unproven{fmt("it reads the CTE {} more than once", written)};
+    const Tree& declared = ctes->definition.at("aliases");
+    for (std::size_t i = column_names.size(); i < declared.size(); ++i) column_names.push_back(declared[i]);
+    table = subquery_node(std::move(query), alias);
+  } else if (const project::NodeIndex index = definition_.read_by(owner, use).value();
+             is_stored(definition_.nodes[index].kind)) {
+    table = table_node(table_for(static_cast<Use>(uses.size())), alias);
+    uses.push_back(index);
+  } else {
+    Tree query = parsed(definition_.nodes[index]);
+    write_out(query, definition_.nodes[index], nullptr);
+    table = subquery_node(std::move(query), alias);
+  }
+  table["column_name_alias"] = std::move(column_names);
+}
+
+bool FlatQuery::is_aggregate(const Tree& node) const {
+  return is(node, "class", "FUNCTION") &&
+         (sql::is_aggregate(function_name(node)) || aggregate_macros_.contains(function_name(node)));
+}
+
+std::string FlatQuery::open_choice(const Tree& tree) const {
+  std::string found;
+  any_node(tree, true, [&](const Tree& node) {
+    if (is(node, "type", "LIMIT_MODIFIER") || is(node, "type", "LIMIT_PERCENT_MODIFIER")) found = "a LIMIT";
+    if (is(node, "type", "DISTINCT_MODIFIER") && !node.at("distinct_on_targets").empty()) found = "a DISTINCT ON";
+    if (is(node, "ref_type", "POSITIONAL")) found = "a POSITIONAL JOIN";
+    if (is(node, "class", "WINDOW")) found = "a window function";
+    if (is_aggregate(node) && !is_settled_aggregate(function_name(node))) found = function_name(node) + "()";
+    return !found.empty();
+  });
+  return found;
+}
+
+std::vector<Use> FlatQuery::uses_in(const Tree& tree) {
+  std::vector<Use> found;
+  any_node(tree, true, [&](const Tree& node) {
+    if (!is(node, "type", "BASE_TABLE")) return false;
+    if (const std::string name = node.at("table_name"); name.starts_with(kUsePrefix))
+      found.push_back(std::stoi(name.substr(kUsePrefix.size())));
+    return false;
+  });
+  return found;
+}
+
+}  // namespace headrace::incremental

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "incremental/plan.hpp"
+#include "incremental/syntax.hpp"
+
+namespace headrace::incremental {
+
+/// A model's query as one tree, with no CTEs and no views, in which each use has its own name.
+class FlatQuery {
+ public:
+  /// Throws `Unproven` for what cannot be written out, such as recursion.
+  FlatQuery(engine::Connection& connection, const project::Definition& definition, const project::Node& model);
+
+  Tree root;
+  std::vector<project::NodeIndex> uses;
+
+  /// Whether the node is a call of an aggregate, or of a macro over one.
+  [[nodiscard]] bool is_aggregate(const Tree& node) const;
+  [[nodiscard]] bool is_macro(const std::string& function) const { return macros_.contains(function); }
+
+  /// The first thing in `tree` that may give another answer on the same rows, as in "a LIMIT"; empty if there is none.
+  [[nodiscard]] std::string open_choice(const Tree& tree) const;
+
+  /// The uses in `tree`, at any depth.
+  static std::vector<Use> uses_in(const Tree& tree);
+
+ private:
+  struct Cte;
+  void write_out(Tree& node, const project::Node& owner, const Cte* ctes);
+  void write_out_table(Tree& table, const project::Node& owner, const Cte* ctes);
+  Tree parsed(const project::Node& node);
+  void note_macro(const project::Node& macro);
+
+  engine::Connection& connection_;
+  const project::Definition& definition_;
+  std::set<std::string> macros_;
+  std::set<std::string> aggregate_macros_;
+  int subqueries_ = 0;
+};
+
+}  // namespace headrace::incremental

@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <map>
+
+#include "base/fmt.hpp"
+#include "incremental/prover.hpp"
+
+// Linearity. A FROM clause is linear in a use if each of its rows comes from exactly one row of that use, whatever the
+// use's other rows are. That holds through filters, projections, UNNEST, UNION ALL, inner joins, and the side of any
+// other join that is neither padded with NULL nor searched for a best match.
+namespace headrace::incremental {
+namespace {
+
+struct Stream {
+  std::vector<Use> linear;
+  std::vector<Use> drivers;
+};
+
+class FlowFinder {
+ public:
+  explicit FlowFinder(const Prover& prover) : prover_(prover) {}
+
+  Stream table(const Tree& from) {
+    if (is(from, "type", "BASE_TABLE")) return {FlatQuery::uses_in(from), FlatQuery::uses_in(from)};
+    if (is(from, "type", "SUBQUERY")) return query(from.at("subquery").at("node"));
+    if (is(from, "type", "JOIN")) return join(from);
+    return stopped_by(is(from, "type", "PIVOT") ? "a PIVOT or UNPIVOT" : "", from);
+  }
+
+  std::map<Use, std::vector<Use>> others;
+  /// The join at which a use meets the drivers.
+  std::map<Use, const Tree*> joins;
+  std::string obstacle;
+
+ private:
+  Stream query(const Tree& node) {
+    if (const std::string what = mixes_rows(prover_.query, node); !what.empty()) return stopped_by(what, node);
+    if (is(node, "type", "SELECT_NODE")) return table(node.at("from_table"));
+
+    Stream left = query(node.at("left"));
+    const Stream right = query(node.at("right"));
+    // A branch that cannot be emptied would repeat its rows with every change.
+    if (left.drivers.empty() || right.drivers.empty())
+      return stopped_by("a UNION ALL with a branch that is not row by row", node);
+    for (const Use use : left.linear) others[use].append_range(right.drivers);
+    for (const Use use : right.linear) others[use].append_range(left.drivers);
+    left.linear.append_range(right.linear);
+    left.drivers.append_range(right.drivers);
+    return left;
+  }
+
+  Stream join(const Tree& node) {
+    const bool is_inner = is(node, "join_type", "INNER");
+    const bool is_asof = is(node, "ref_type", "ASOF");
+    const bool paired = is(node, "ref_type", "POSITIONAL");
+    const bool keeps_left = !paired && (is_inner || is(node, "join_type", "LEFT") || is(node, "join_type", "SEMI") ||
+                                        is(node, "join_type", "ANTI"));
+    const bool keeps_right = !paired && !is_asof && (is_inner || is(node, "join_type", "RIGHT"));
+    const Stream left = table(node.at("left"));
+    const Stream right = table(node.at("right"));
+    const bool left_can = keeps_left && !left.drivers.empty();
+    const bool right_can = keeps_right && !right.drivers.empty();
+    if (!left_can && !right_can) return stopped_by("a join that pads or searches the side that grows", node);
+
+    const bool left_drives = left_can && (!right_can || prover_.weight(left.drivers) >= prover_.weight(right.drivers));
+    Stream stream = left_drives ? left : right;
+    const Stream& lookup = left_drives ? right : left;
+    for (const Use use : FlatQuery::uses_in(node.at(left_drives ? "right" : "left"))) joins.erase(use);
+    for (const Use use : lookup.linear) joins[use] = &node;
+    if (left_can && right_can) {
+      stream.linear.append_range(lookup.linear);
+    } else if (prover_.weight(lookup.drivers) > 0) {
+      obstacle = "a join that pads or searches the side that grows";
+    }
+    return stream;
+  }
+
+  Stream stopped_by(const std::string& what, const Tree& node) {
+    const std::vector<Use> uses = FlatQuery::uses_in(node);
+    for (const Use use : uses) joins.erase(use);
+    if (obstacle.empty() && prover_.weight(uses) > 0) obstacle = what;
+    return {};
+  }
+
+  const Prover& prover_;
+};
+
+/// An aggregate in a subquery belongs to the query around it, if it has only that one's columns. A query that selects
+/// a bare column cannot be such a one.
+bool may_aggregate_from_within(const FlatQuery& query, const Tree& select_list) {
+  return any_node(select_list, true, [&](const Tree& node) { return query.is_aggregate(node); }) &&
+         std::ranges::none_of(select_list, [](const Tree& item) {
+           return is(item, "class", "COLUMN_REF") || is(item, "class", "STAR");
+         });
+}
+
+}  // namespace
+
+std::int64_t Prover::weight(const std::vector<Use>& uses) const {
+  std::int64_t sum = 0;
+  for (const Use use : uses) sum += input(use).weight;
+  return sum;
+}
+
+const Dependence& Flow::at(Use use) const {
+  return *std::ranges::find(uses, use, &Dependence::use);
+}
+
+std::string mixes_rows(const FlatQuery& query, const Tree& select, bool with_windows) {
+  if (modifier(select, "LIMIT_MODIFIER") != nullptr || modifier(select, "LIMIT_PERCENT_MODIFIER") != nullptr)
+    return "a LIMIT";
+  if (const Tree* distinct = modifier(select, "DISTINCT_MODIFIER");
+      distinct != nullptr && (!with_windows || distinct->at("distinct_on_targets").empty())) {
+    return "a DISTINCT";
+  }
+  if (!is(select, "type", "SELECT_NODE")) {
+    const bool unites = is(select, "setop_type", "UNION") || is(select, "setop_type", "UNION_BY_NAME");
+    return unites && select.at("setop_all").get<bool>() ? "" : "a set operation other than UNION ALL";
+  }
+  const auto has = [&](const auto& test) {
+    return std::ranges::any_of(std::array{"select_list", "qualify", "modifiers"},
+                               [&](const char* clause) { return any_node(select.at(clause), false, test); });
+  };
+  if (!select.at("group_sets").empty() || !select.at("having").is_null() ||
+      !is(select, "aggregate_handling", "STANDARD_HANDLING") ||
+      has([&](const Tree& node) { return query.is_aggregate(node); }) ||
+      may_aggregate_from_within(query, select.at("select_list"))) {
+    return "a grouping";
+  }
+  return !with_windows && has([](const Tree& node) { return is(node, "class", "WINDOW"); }) ? "a window function" : "";
+}
+
+void require_settled(const FlatQuery& query, const Tree& tree) {
+  if (const std::string what = query.open_choice(tree); !what.empty()) {
+    throw Unproven{fmt("each row is combined with the result of {}, which may differ from one time to the next", what)};
+  }
+}
+
+Flow flow_of(const Prover& prover, const Tree& from, const Tree& around) {
+  FlowFinder finder(prover);
+  const Stream stream = finder.table(from);
+  if (prover.weight(stream.drivers) == 0) {
+    throw Unproven{finder.obstacle.empty() ? "it reads what grows only in a subquery" : "it has " + finder.obstacle};
+  }
+  Flow flow{.drivers = stream.drivers};
+  for (const Use use : FlatQuery::uses_in(around))
+    flow.uses.push_back({use, std::ranges::contains(stream.linear, use), finder.others[use]});
+
+  Printer printer;
+  for (Dependence& dependence : flow.uses) {
+    if (!finder.joins.contains(dependence.use)) continue;
+    Tree join = *finder.joins[dependence.use];
+    join["join_type"] = "INNER";
+    printer.query(select_node(nullptr, std::move(join)), dependence.probe.emplace());
+  }
+  printer.print(prover.connection);
+  return flow;
+}
+
+}  // namespace headrace::incremental

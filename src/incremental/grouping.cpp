@@ -1,0 +1,226 @@
+#include "incremental/grouping.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+
+// The groups' columns have names that no SQL of the author's uses. So an expression that should have been recognised
+// as a key, and was not, fails to bind; it cannot come to mean something else.
+namespace headrace::incremental {
+namespace {
+
+/// The lower-case parts of a column's name; none for any other expression.
+std::vector<std::string> name_of(const Tree& expression) {
+  std::vector<std::string> parts;
+  if (!is(expression, "class", "COLUMN_REF")) return parts;
+  for (const Tree& part : expression.at("column_names")) parts.push_back(lower(part.get_ref<const std::string&>()));
+  return parts;
+}
+
+Merge merge_of(const Tree& call) {
+  static const std::map<std::string, Merge> merges{
+      {"count", Merge::Count},    {"count_star", Merge::Count}, {"sum", Merge::Sum},
+      {"avg", Merge::Average},    {"mean", Merge::Average},     {"min", Merge::Least},
+      {"bool_and", Merge::Least}, {"max", Merge::Greatest},     {"bool_or", Merge::Greatest}};
+  const auto found = merges.find(function_name(call));
+  const bool is_plain = !call.at("distinct").get<bool>() && !call.at("export_state").get<bool>() &&
+                        is(call, "schema", "") && call.at("children").size() <= 1 &&
+                        call.at("order_bys").at("orders").empty();
+  return found != merges.end() && is_plain ? found->second : Merge::None;
+}
+
+class Splitter {
+ public:
+  Splitter(const Prover& prover, Tree& select) : prover_(prover), select_(select), items_(select.at("select_list")) {}
+
+  Grouping split(std::size_t number) {
+    const auto picks_columns = [](const Tree& node) {
+      return is(node, "class", "STAR") || is(node, "class", "POSITIONAL_REFERENCE");
+    };
+    if (any_node(items_, false, picks_columns) || any_node(select_.at("group_expressions"), false, picks_columns)) {
+      throw Unproven{"it groups with * or COLUMNS in its select list"};
+    }
+    const Tree& sets = select_.at("group_sets");
+    if (sets.size() > 1 || (sets.size() == 1 && sets[0].size() != select_.at("group_expressions").size()))
+      throw Unproven{"it has grouping sets"};
+
+    Grouping grouping{.where = "true"};
+    Printer printer;
+    printer.from(select_.at("from_table"), grouping.from);
+    if (!select_.at("where_clause").is_null()) printer.expression(select_.at("where_clause"), grouping.where);
+    printer.print(prover_.connection);
+    bind_columns(grouping.from);
+    find_keys();
+    refuse_shadows();
+    for (const char* clause : {"select_list", "having", "qualify", "modifiers"})
+      replace_in(select_[clause], std::string_view(clause) == "select_list");
+    if (keys_.empty() && calls_.empty()) throw Unproven{"it groups by nothing"};
+
+    const Tree below = Tree::array({select_.at("from_table"), select_.at("where_clause"), keys_});
+    grouping.flow = flow_of(prover_, select_.at("from_table"), Tree::array({below, calls_}));
+    require_settled(prover_.query, below);
+    for (const Tree& call : calls_)
+      require_settled(prover_.query, Tree::array({call.at("children"), call.at("filter"), call.at("order_bys")}));
+    describe(grouping);
+
+    select_["from_table"] = table_node(groups_table(number));
+    select_["where_clause"] = std::exchange(select_["having"], nullptr);
+    select_["group_expressions"] = select_["group_sets"] = Tree::array();
+    select_["aggregate_handling"] = "STANDARD_HANDLING";
+    return grouping;
+  }
+
+ private:
+  void bind_columns(const std::string& from) {
+    std::vector<std::string> blanks(prover_.query.uses.size());
+    for (Use use = 0; use < std::ssize(blanks); ++use)
+      blanks[use] = engine::scan_sql({.schema = prover_.input(use).schema}, {});
+    for (const std::string& name : prover_.connection.prepare(with_uses(blanks, "SELECT * FROM " + from)).names())
+      ++columns_[lower(name)];
+  }
+
+  [[nodiscard]] bool has(const Tree& tree, bool deep, const char* kind) const {
+    return any_node(tree, deep, [&](const Tree& node) { return is(node, "class", kind); });
+  }
+
+  [[nodiscard]] bool has_aggregate(const Tree& tree) const {
+    return any_node(tree, false, [&](const Tree& node) { return prover_.query.is_aggregate(node); });
+  }
+
+  /// The select item that a bare name means, unless a column of the FROM clause has that name.
+  [[nodiscard]] const Tree* item_named(const Tree& expression) const {
+    const std::vector<std::string> name = name_of(expression);
+    if (name.size() != 1 || columns_.contains(name[0])) return nullptr;
+    const Tree* found = nullptr;
+    for (const Tree& item : items_) {
+      if (lower(item.at("alias").get_ref<const std::string&>()) == name[0]) found = &item;
+    }
+    return found;
+  }
+
+  void find_keys() {
+    const bool by_all = is(select_, "aggregate_handling", "FORCE_AGGREGATES");
+    for (const Tree& key : select_.at("group_expressions")) {
+      const bool is_position = is(key, "class", "CONSTANT") && key.at("value").at("type").at("id") == "INTEGER";
+      const Tree* item = is_position ? &items_.at(key.at("value").at("value").get<std::size_t>() - 1) : item_named(key);
+      keys_.push_back(item != nullptr ? *item : key);
+    }
+    const bool is_distinct_alone = !by_all && select_.at("group_sets").empty() && select_.at("having").is_null() &&
+                                   !has_aggregate(items_) && !has_aggregate(select_.at("modifiers")) &&
+                                   !has_aggregate(select_.at("qualify"));
+    if (!by_all && !is_distinct_alone) return;
+    const Tree* distinct = modifier(select_, "DISTINCT_MODIFIER");
+    if (is_distinct_alone &&
+        (distinct == nullptr || !distinct->at("distinct_on_targets").empty() || has(select_, false, "WINDOW"))) {
+      throw Unproven{"it has an aggregate or a window where its groups are not known"};
+    }
+    for (const Tree& item : items_) {
+      if (has_aggregate(item)) continue;
+      if (has(item, false, "WINDOW") || has(item, false, "SUBQUERY"))
+        throw Unproven{"it leaves DuckDB to group by a window or a subquery"};
+      const bool uses_alias = any_node(item, false, [&](const Tree& node) { return item_named(node) != nullptr; });
+      // What has no column is the same in every group. So, for each group, is what builds on an earlier item.
+      if (!uses_alias && (is_distinct_alone || has(item, false, "COLUMN_REF"))) keys_.push_back(item);
+    }
+  }
+
+  /// In HAVING and ORDER BY, such a name could be either.
+  void refuse_shadows() const {
+    for (const Tree& item : items_) {
+      const std::string alias = lower(item.at("alias").get_ref<const std::string&>());
+      for (std::size_t k = 0; k < keys_.size(); ++k) {
+        const std::vector<std::string> name = name_of(keys_[k]);
+        if (!name.empty() && name.back() == alias && key_of(item) != k)
+          throw Unproven{fmt("{} is both a key and the name of something else", alias)};
+      }
+    }
+  }
+
+  /// Whether these are `t.a` and `a`, of which there is only one.
+  [[nodiscard]] bool is_qualified_form(const std::vector<std::string>& full,
+                                       const std::vector<std::string>& bare) const {
+    return full.size() == 2 && bare.size() == 1 && full[1] == bare[0] && !columns_.contains(full[0]) &&
+           columns_.contains(bare[0]) && columns_.at(bare[0]) == 1;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> key_of(const Tree& expression) const {
+    // A constant stays, since in ORDER BY it is a position.
+    if (is(expression, "class", "CONSTANT")) return std::nullopt;
+    const std::string wanted = signature(expression);
+    auto found = std::ranges::find(keys_, wanted, signature);
+    if (const std::vector<std::string> name = name_of(expression); found == keys_.end()) {
+      found = std::ranges::find_if(keys_, [&](const Tree& key) {
+        return is_qualified_form(name, name_of(key)) || is_qualified_form(name_of(key), name);
+      });
+    }
+    return found == keys_.end() ? std::nullopt : std::optional<std::size_t>(found - keys_.begin());
+  }
+
+  void replace_in(Tree& node, bool is_item) {
+    if (node.contains("class")) {
+      std::string alias = node.at("alias");
+      if (is_item && alias.empty() && is(node, "class", "COLUMN_REF")) alias = node.at("column_names").back();
+      if (const auto key = key_of(node)) return void(node = column_node(key_column(*key), alias));
+      if (prover_.query.is_aggregate(node)) {
+        const std::size_t index = std::ranges::find(calls_, signature(node), signature) - calls_.begin();
+        if (index == calls_.size()) calls_.push_back(node);
+        return void(node = column_node(measure_column(index), alias));
+      }
+      // Its parameters may have the names of keys.
+      if (is(node, "class", "LAMBDA")) return;
+    }
+    for (Tree& member : node) {
+      if (member.is_structured() && !is_query(member)) replace_in(member, is_item && node.is_array());
+    }
+  }
+
+  void describe(Grouping& grouping) {
+    Printer printer;
+    grouping.keys.resize(keys_.size());
+    grouping.measures.resize(calls_.size());
+    for (std::size_t k = 0; k < keys_.size(); ++k) printer.expression(keys_[k], grouping.keys[k]);
+    for (std::size_t m = 0; m < calls_.size(); ++m) {
+      Measure& measure = grouping.measures[m];
+      Tree call = calls_[m];
+      measure.merge = merge_of(call);
+      printer.expression(call, measure.call);
+      if (measure.merge != Merge::Sum && measure.merge != Merge::Average) continue;
+      call["function_name"] = "sum";
+      printer.expression(call, measure.sum_call);
+      call["function_name"] = "count";
+      printer.expression(call, measure.count_call);
+    }
+    printer.print(prover_.connection);
+  }
+
+  const Prover& prover_;
+  Tree& select_;
+  /// As the author wrote them.
+  Tree items_;
+  /// How many columns of the FROM clause have each lower-case name.
+  std::map<std::string, int> columns_;
+  std::vector<Tree> keys_;
+  std::vector<Tree> calls_;
+};
+
+}  // namespace
+
+std::string groups_table(std::size_t grouping) {
+  return fmt("headrace_groups_{}", grouping);
+}
+
+std::string key_column(std::size_t key) {
+  return fmt("headrace_key_{}", key);
+}
+
+std::string measure_column(std::size_t measure) {
+  return fmt("headrace_measure_{}", measure);
+}
+
+Grouping split_grouping(const Prover& prover, Tree& select, std::size_t number) {
+  return Splitter(prover, select).split(number);
+}
+
+}  // namespace headrace::incremental

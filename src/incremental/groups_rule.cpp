@@ -1,0 +1,73 @@
+#include "incremental/grouping.hpp"
+
+// Exact when a grouping's rows are a flow. Its groups are then kept as a table, in which a change touches only the
+// keys of the changed rows. Whatever stands above the groupings is computed in full each time, from their groups, and
+// so may be anything.
+namespace headrace::incremental {
+namespace {
+
+class GroupingFinder {
+ public:
+  explicit GroupingFinder(const Prover& prover) : prover_(prover) {}
+
+  void query(Tree& node) {
+    if (!is(node, "type", "SELECT_NODE")) {
+      query(node.at("left"));
+      return query(node.at("right"));
+    }
+    const std::size_t before = plan.groupings.size();
+    if (groups_rows(node) && prover_.weight(FlatQuery::uses_in(node)) > 0) {
+      try {
+        Tree rest = node;
+        plan.groupings.push_back(split_grouping(prover_, rest, before));
+        node = std::move(rest);
+        return;
+      } catch (const Unproven& unproven) {
+        obstacle = unproven.reason;
+      }
+    }
+    table(node.at("from_table"));
+  }
+
+  GroupsPlan plan;
+  std::string obstacle;
+
+ private:
+  void table(Tree& from) {
+    if (is(from, "type", "SUBQUERY")) query(from.at("subquery").at("node"));
+    if (!is(from, "type", "JOIN")) return;
+    table(from.at("left"));
+    table(from.at("right"));
+  }
+
+  [[nodiscard]] bool groups_rows(const Tree& select) const {
+    const Tree* distinct = modifier(select, "DISTINCT_MODIFIER");
+    return !select.at("group_sets").empty() || is(select, "aggregate_handling", "FORCE_AGGREGATES") ||
+           (distinct != nullptr && distinct->at("distinct_on_targets").empty()) ||
+           any_node(select.at("select_list"), false,
+                    [&](const Tree& node) { return prover_.query.is_aggregate(node); });
+  }
+
+  const Prover& prover_;
+};
+
+}  // namespace
+
+std::optional<GroupsPlan> prove_groups(const Prover& prover) {
+  Tree top = prover.query.root;
+  GroupingFinder finder(prover);
+  finder.query(top);
+  if (finder.plan.groupings.empty()) {
+    if (finder.obstacle.empty()) return std::nullopt;
+    throw Unproven{finder.obstacle};
+  }
+  if (2 * prover.weight(FlatQuery::uses_in(top)) >= prover.weight(FlatQuery::uses_in(prover.query.root))) {
+    throw Unproven{"it also reads what grows outside its grouping"};
+  }
+  Printer printer;
+  printer.query(std::move(top), finder.plan.top);
+  printer.print(prover.connection);
+  return std::move(finder.plan);
+}
+
+}  // namespace headrace::incremental

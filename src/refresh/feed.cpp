@@ -1,0 +1,155 @@
+#include "refresh/feed.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+#include "store/objects.hpp"
+
+namespace headrace::refresh {
+
+Feed::Feed(const Build& build, const incremental::Plan& plan) : build(build), plan(plan) {
+  engine::Connection connection(build.execution.engine);
+  schema = engine::BoundQuery(connection, build.query).schema();
+}
+
+const store::Memo& Feed::memo() const {
+  if (!build.only_rows_changed) throw FullWork{};
+  const store::Memo& memo = build.previous->memo;
+  if (memo.plan != plan.digest) throw FullWork{"it had kept nothing to go on from"};
+  if (memo.shapes != shapes_of(build) || schema != build.current->schema)
+    throw FullWork{"the columns of an input changed"};
+  return memo;
+}
+
+const std::string& Feed::name(Use use) const {
+  return build.execution.manifest.entries[plan.uses[use]].name;
+}
+
+const engine::Version& Feed::now(Use use) const {
+  return build.execution.slots[plan.uses[use]].version.value();
+}
+
+const store::KeyPart& Feed::basis(Use use) const {
+  return *store::find_input(build.previous->memo.basis, build.execution.manifest.entries[plan.uses[use]].identity());
+}
+
+bool Feed::changed(Use use) const {
+  return basis(use).digest != build.execution.slots[plan.uses[use]].content;
+}
+
+Feed::Earlier& Feed::earlier(Use use) {
+  if (const auto found = earlier_.find(plan.uses[use]); found != earlier_.end()) return found->second;
+  store::Store& store = build.execution.store;
+  auto version = changed(use) ? store::find_version(store.catalog, basis(use).version.value()) : now(use);
+  Change change = version ? change_between(*version, now(use)) : Change();
+  if (!version || version->hive != now(use).hive || !store.parts.intact(version->with(change.removed)))
+    throw FullWork{fmt("the earlier rows of {} are gone", name(use))};
+  // For the rows that stayed, the parts of now are known to be intact.
+  engine::Version rows = now(use);
+  std::erase_if(rows.parts, [&](const engine::Part& part) {
+    return std::ranges::contains(change.added, part.file, &engine::Part::file);
+  });
+  rows.append(version->with(change.removed));
+  return earlier_.emplace(plan.uses[use], Earlier{std::move(rows), std::move(change)}).first->second;
+}
+
+const engine::Version& Feed::before(Use use) {
+  return earlier(use).version;
+}
+
+const Change& Feed::change(Use use) {
+  return earlier(use).change;
+}
+
+std::string Feed::scan(const engine::Version& version) const {
+  return scan_sql(version, build.execution.store.parts.folder());
+}
+
+std::string Feed::scan(Use use, std::vector<engine::Part> parts) {
+  return scan(before(use).with(std::move(parts)));
+}
+
+std::string Feed::scan_change(Use use) {
+  std::vector<engine::Part> parts = change(use).added;
+  parts.append_range(change(use).removed);
+  return scan(use, std::move(parts));
+}
+
+Scans Feed::all_now() const {
+  Scans scans(plan.uses.size());
+  for (Use use = 0; use < std::ssize(scans); ++use) scans[use] = scan(now(use));
+  return scans;
+}
+
+Scans Feed::all_before(const incremental::Flow& flow) {
+  Scans scans = all_now();
+  for (const incremental::Dependence& dependence : flow.uses) {
+    if (changed(dependence.use)) scans[dependence.use] = scan(before(dependence.use));
+  }
+  return scans;
+}
+
+Scans Feed::alone(Scans scans, const incremental::Dependence& use) const {
+  for (const Use other : use.others) scans[other] = scan(now(other).with({}));
+  return scans;
+}
+
+// The lookups go from their earlier rows to their present ones one at a time, and each step must change nothing.
+bool Feed::reaches(Scans scans, const incremental::Flow& flow, const std::vector<Use>& lookups) {
+  for (const Use use : lookups) {
+    if (!flow.at(use).probe) throw FullWork{fmt("{} changed, and any row may depend on all of it", name(use))};
+    scans[use] = scan(before(use));
+  }
+  for (const Use use : lookups) {
+    scans[use] = scan_change(use);
+    if (ask(fmt("SELECT 'yes' FROM ({}) LIMIT 1", incremental::with_uses(scans, *flow.at(use).probe)))) return true;
+    scans[use] = scan(now(use));
+  }
+  return false;
+}
+
+void Feed::require_small_change(const std::vector<Use>& uses) {
+  std::int64_t changed_rows = 0;
+  std::int64_t rows = 0;
+  for (const Use use : uses) {
+    changed_rows += std::max(now(use).with(change(use).added).rows(), now(use).with(change(use).removed).rows());
+    rows += std::max(now(use).rows(), before(use).rows());
+  }
+  if (2 * changed_rows > rows) throw FullWork{std::string(kTooLarge)};
+}
+
+engine::Written Feed::write_model(const Scans& scans, const std::string& sql) const {
+  std::vector<std::string> names = names_of(schema);
+  std::ranges::transform(names, names.begin(), engine::quote_name);
+  return write_rows(fmt("FROM ({}) AS model({})", incremental::with_uses(scans, sql), join(names)));
+}
+
+engine::Written Feed::write_rows(const std::string& sql) const {
+  engine::Query query = build.query;
+  query.sql = sql;
+  engine::Written written = build.draft.write(query);
+  if (written.version.schema != schema)
+    throw Error(Code::SqlError, "the query has other columns when it is taken apart");
+  return written;
+}
+
+std::optional<std::string> Feed::ask(const std::string& sql) const {
+  build.execution.stop.check();
+  const std::vector<engine::TextRow> rows = engine::Connection(build.execution.engine).texts(sql);
+  return rows.empty() ? std::nullopt : rows[0].at(0);
+}
+
+Digest shapes_of(const Build& build) {
+  Digest sum;
+  for (const NodeIndex input : build.node.inputs) {
+    sum += Hasher()
+               .add(build.execution.manifest.entries[input].identity())
+               .add(digest_of(build.execution.slots[input].version->schema))
+               .finish();
+  }
+  return sum;
+}
+
+}  // namespace headrace::refresh

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "incremental/plan.hpp"
+#include "refresh/change.hpp"
+#include "refresh/update.hpp"
+
+namespace headrace::refresh {
+
+using incremental::Use;
+
+/// A scan for each use of a plan.
+using Scans = std::vector<std::string>;
+
+/// Ends an update from the change: the rule then computes all rows, and keeps what the next update needs.
+struct FullWork {
+  std::string reason;
+};
+
+inline constexpr std::string_view kTooLarge = "more than half of its rows are touched";
+
+/// A digest of the columns of the model's inputs.
+Digest shapes_of(const Build& build);
+
+/// The rows that a plan's uses can be fed: as they are, as they were for the memo, and what lies between.
+class Feed {
+ public:
+  Feed(const Build& build, const incremental::Plan& plan);
+
+  /// The memo that an update can go on from. Throws `FullWork` if there is none, and must be called before
+  /// anything that looks at the past.
+  [[nodiscard]] const store::Memo& memo() const;
+
+  [[nodiscard]] const std::string& name(Use use) const;
+  [[nodiscard]] const engine::Version& now(Use use) const;
+  [[nodiscard]] bool changed(Use use) const;
+  /// These throw `FullWork` if the earlier rows are gone.
+  const engine::Version& before(Use use);
+  const Change& change(Use use);
+
+  /// Of some parts of the use's input, earlier or present.
+  std::string scan(Use use, std::vector<engine::Part> parts);
+  /// Of the added and the removed rows together.
+  std::string scan_change(Use use);
+  [[nodiscard]] std::string scan(const engine::Version& version) const;
+  [[nodiscard]] Scans all_now() const;
+  /// The earlier rows for the uses of `flow`.
+  Scans all_before(const incremental::Flow& flow);
+
+  /// Leaves only the share of `use`, by emptying the other branches of each UNION ALL above it.
+  [[nodiscard]] Scans alone(Scans scans, const incremental::Dependence& use) const;
+
+  /// Whether a change of `lookups` may change the rows that come from the drivers' rows in `scans`.
+  bool reaches(Scans scans, const incremental::Flow& flow, const std::vector<Use>& lookups);
+
+  /// Throws `FullWork` if more than half as many rows changed as the uses now have.
+  void require_small_change(const std::vector<Use>& uses);
+
+  /// Writes a part of the model, from a query of the plan.
+  [[nodiscard]] engine::Written write_model(const Scans& scans, const std::string& sql) const;
+  /// Writes a part of the model, from a query that has its columns.
+  [[nodiscard]] engine::Written write_rows(const std::string& sql) const;
+
+  /// One text cell.
+  [[nodiscard]] std::optional<std::string> ask(const std::string& sql) const;
+
+  const Build& build;
+  const incremental::Plan& plan;
+  /// Of the author's query.
+  engine::Schema schema;
+
+ private:
+  struct Earlier {
+    engine::Version version;
+    Change change;
+  };
+  Earlier& earlier(Use use);
+  [[nodiscard]] const store::KeyPart& basis(Use use) const;
+
+  std::map<NodeIndex, Earlier> earlier_;
+};
+
+}  // namespace headrace::refresh

@@ -1,0 +1,80 @@
+#include "refresh/maintain.hpp"
+
+#include <algorithm>
+
+#include "refresh/rules.hpp"
+#include "refresh/shortcut_check.hpp"
+
+namespace headrace::refresh {
+namespace {
+
+/// Why it is not even worth looking for a plan; empty if it is.
+std::string ruled_out(const Build& build) {
+  if (!build.node.header.incremental.value_or(true)) return "its header says 'incremental: false'";
+  if (std::ranges::none_of(build.node.inputs,
+                           [&](NodeIndex input) { return build.execution.manifest.entries[input].grows; }))
+    return "its inputs are replaced whole";
+  if (build.query.collations) return "it compares text under a collation";
+  const auto always_runs = [](const store::KeyPart& part) {
+    return part.aspect == store::Aspect::Clock || part.aspect == store::Aspect::Volatile;
+  };
+  return std::ranges::any_of(build.parts, always_runs) ? "it is never reused" : "";
+}
+
+std::expected<incremental::Plan, std::string> find_plan(const Build& build) {
+  Execution& execution = build.execution;
+  engine::Connection connection(execution.engine);
+  execution.scope.supply_reads_of(connection, build.index);
+  return incremental::plan_for(connection, execution.definition, build.node, [&](NodeIndex input) {
+    const store::Entry& entry = execution.manifest.entries[input];
+    return incremental::Input{execution.slots[input].version->schema, entry.grows ? 1 + entry.rows : 0};
+  });
+}
+
+Update follow(const Build& build, const incremental::Plan& plan, std::string& why_full) {
+  Feed feed(build, plan);
+  Update update;
+  try {
+    update = std::visit([&](const auto& rule) { return update_by(feed, rule); }, plan.rule);
+    update.action = store::Action::Incremental;
+  } catch (const FullWork& full) {
+    why_full = full.reason;
+    update = std::visit([&](const auto& rule) { return build_by(feed, rule); }, plan.rule);
+  }
+  update.grows = !std::holds_alternative<incremental::GroupsPlan>(plan.rule);
+  update.memo.plan = plan.digest;
+  update.memo.shapes = shapes_of(build);
+  update.memo.basis = build.parts;
+  return update;
+}
+
+/// Nothing if the author's query must run as it stands.
+std::optional<Update> by_plan(const Build& build, std::string& why_full) {
+  try {
+    const auto plan = find_plan(build);
+    if (plan) return follow(build, *plan, why_full);
+    why_full = plan.error();
+  } catch (const Error& error) {
+    if (error.code() == Code::Cancelled || error.code() == Code::Storage) throw;
+    // If the fault is the author's, their own query will report it, with its line.
+    why_full = "its query does not run when it is taken apart";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Update maintain(const Build& build) {
+  std::string why_full = ruled_out(build);
+  std::optional<Update> update = why_full.empty() ? by_plan(build, why_full) : std::nullopt;
+  if (!update) {
+    update = compute_in_full(build);
+  } else if (build.execution.request.verify) {
+    check_shortcut(build, *update);
+  }
+  if (build.only_rows_changed && update->action == store::Action::Computed)
+    update->remark = "computed in full, since " + why_full;
+  return *std::move(update);
+}
+
+}  // namespace headrace::refresh

@@ -1,0 +1,106 @@
+"""Seeded queries over tables that all have the columns id, k, day, v, x and s.
+
+Every query has one right answer: floats are quarters, which add up exactly, and no tie is left open.
+"""
+
+COLUMNS = "id, k, day, v, x, s"
+
+FILTERS = [
+    "v > 2",
+    "k is not null",
+    "s <> 'a' or k = 1",
+    "day >= date '2026-01-02'",
+    "k in (select k from raw.dim)",
+    "not exists (select 1 from raw.dim z where z.k = id % 5)",
+    "v >= (select min(w) from raw.dim)",
+    "true",
+]
+JOINS = ["join", "join", "left join", "left join", "right join", "full join"]
+AGGREGATES = [
+    "count(*)",
+    "count(v)",
+    "sum(v)",
+    "sum(id)",
+    "sum(x)",
+    "sum(v) filter (where k > 1)",
+    "min(v)",
+    "max(s)",
+    "min(day)",
+    "round(avg(v), 7)",
+    "round(avg(id), 7)",
+    "round(avg(x), 7)",
+    "count(distinct k)",
+    "median(x)",
+    "list(id order by id)",
+    "bool_or(v > 3)",
+    "sum(id) - count(*)",
+    "doubled(sum(id))",
+    "spread(id)",
+]
+KEYS = ["k", "day", "s", "id % 3", "x", "coalesce(k, 0)", "[k]"]
+MACROS = "create macro doubled(n) as n * 2; create macro spread(n) as max(n) - min(n);"
+
+
+def rows_query(chance, tables):
+    """A query with the common columns, so that others can read it."""
+    a, b = chance.choice(tables), chance.choice(tables)
+    where = chance.choice(FILTERS)
+    join = chance.choice(JOINS)
+    key = chance.choice(["k", "day", "s", "day, k"])
+    looked_up = "e.id, e.k, e.day, e.v, e.x, d.label as s"
+    return chance.choice(
+        [
+            f"select id + 1 as id, k, day, v, x * 2 as x, upper(s) as s from {a} where {where}",
+            f"with c as (select * from {a} where {where}) select {COLUMNS} from c",
+            f"select {COLUMNS} from {a} union all select {COLUMNS} from {b} where {where}",
+            f"select {COLUMNS} from {a} union all select 0, 0, null, 0, 0, 'total'",
+            f"select {COLUMNS} from {a} union select {COLUMNS} from {b}",
+            f"select unnest([id, -id]) as id, k, day, v, x, s from {a}",
+            f"select {looked_up} from {a} e {join} raw.dim d on e.k = d.k",
+            f"select {looked_up} from raw.dim d {join} {a} e using (k)",
+            f"select {looked_up} from {a} e left join raw.dim d on e.k = d.k where d.w is null",
+            f"select {looked_up} from {a} e, raw.dim d where e.k = d.k and d.w > 1",
+            f"select {looked_up} from {a} e {join} (select k, max(label) as label from raw.dim"
+            " group by k) d on e.k = d.k",
+            f"select {COLUMNS} from {a} e {chance.choice(['semi', 'anti'])} join raw.dim using (k)",
+            f"select e.id, f.k, e.day, f.v, e.x, f.s from {a} e {join} {b} f"
+            " on e.id = f.id and e.day = f.day",
+            f"select id, k, day, v, x, (select max(label) from raw.dim d where d.k = e.k) as s"
+            f" from {a} e",
+            f"select count(*) over (partition by {key}) as id, k, day, v, x, s from {a}",
+            f"select {COLUMNS} from {a} qualify rank() over (partition by {key} order by id) <= 2",
+            f"select distinct on (day) {COLUMNS} from {a} order by {COLUMNS}",
+            f"select {COLUMNS} from (select *, rank() over (partition by {key} order by v) as r"
+            f" from {a} where {where}) where r = 1",
+            f"select id, k, day, v, sum(x) over (order by id) as x, s from {a}",
+            f"select distinct {COLUMNS} from {a}",
+        ]
+    )
+
+
+def summary_query(chance, tables):
+    source = chance.choice(tables)
+    if chance.random() < 0.5:
+        source = f"({rows_query(chance, tables)})"
+    keys = chance.sample(KEYS, chance.choice([0, 1, 1, 1, 2]))
+    names = [f"g{n}" for n in range(len(keys))]
+    measures = chance.sample(AGGREGATES, chance.randint(1, 3))
+    items = [f"{key} as {name}" for key, name in zip(keys, names, strict=True)]
+    items += [f"{measure} as a{n}" for n, measure in enumerate(measures)]
+    positions = [str(n + 1) for n in range(len(keys))]
+    by = chance.choice(["all", *(", ".join(form) for form in (keys, names, positions))])
+    grouped = f"select {', '.join(items)} from {source} t where {chance.choice(FILTERS)}"
+    grouped += f" group by {by}" if keys else ""
+    return chance.choice(
+        [
+            grouped,
+            grouped,
+            f"{grouped} having count(*) > 1",
+            f"{grouped} order by all limit 3",
+            f"with g as ({grouped}) select *, count(*) over () as groups from g",
+            f"select count(*) as groups, max(a0) as most from ({grouped})",
+            f"select g.*, d.label from ({grouped}) g, raw.dim d where d.k = 1",
+            f"select k, sum(id) as a0 from {source} t group by rollup (k)",
+            f"select k + 1 as k, count(*) as a0 from {source} t group by k having k > 1",
+        ]
+    )
