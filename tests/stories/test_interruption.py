@@ -2,7 +2,9 @@
 
 import random
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -58,13 +60,13 @@ def test_the_next_command_closes_a_killed_run(busy):
     assert (busy.live(), busy.refresh().computed) == (live, set())
 
 
-def test_what_an_interrupted_run_finished_is_not_computed_again(busy):
-    busy.models(second="from first", slow="select sum(hash(range)) h from second, range($n)")
-    files = busy.stored_files()
-    process, _ = busy.start_refresh(*FOREVER)
-    wait_until(lambda: len(busy.stored_files() - files) >= 2)
-    process.terminate()
-    busy.finish(process, exits=1)
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_what_an_interrupted_run_finished_is_not_computed_again(busy, how):
+    process, run = busy.start_refresh(*FOREVER)
+    with closing(sqlite3.connect(busy.root / ".headrace/catalog.db")) as catalog:
+        wait_until(lambda: catalog.execute("select 1 from results where run = ?", [run]).fetchall())
+    process.send_signal(how)
+    process.wait()
     assert busy.refresh("--select", "first", *FOREVER).computed == set()
 
 
@@ -134,6 +136,16 @@ def test_readers_do_not_wait_for_a_refresh_or_see_its_tables(busy):
     assert busy.json("show", run)["status"] == "running"
     for command in ("status", "verify", "check"):
         busy.run(command)
+
+
+def test_gc_leaves_alone_what_a_refresh_is_writing(busy):
+    _, run = start_and_finish_first(busy)
+    files = busy.stored_files()
+    gc = busy.start("gc", "--json")
+    assert b"waiting" in gc.stderr.readline()
+    assert files <= busy.stored_files()
+    busy.run("cancel", run)
+    assert busy.finish(gc)["expired"] == []
 
 
 def test_edits_made_after_the_start_cannot_reach_a_run(project):

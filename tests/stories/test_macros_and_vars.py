@@ -76,6 +76,20 @@ def test_macros_take_overloads_and_defaults(project):
     assert project.rows("from a") == [(2, 6, 20, 6)]
 
 
+def test_a_parameters_default_is_part_of_its_macro(project):
+    project.write("macros/m.sql", "create macro stamp(t := now()) as year(t)")
+    project.models(a="select stamp() as x")
+    replay = project.refresh("--as-of", "2020-06-01")["run"]
+    assert project.value("from a", "--run", replay) == 2020
+    assert project.refresh().computed == {"a"}
+
+
+def test_a_fault_in_a_macro_is_not_blamed_on_its_callers(project):
+    project.write("macros/m.sql", "create macro load(path) as table from read_csv(path)")
+    project.models(a="from load('a.csv')")
+    assert project.faults() == [("UNTRACKED_INPUT", "macros/m.sql", 1)]
+
+
 def test_vars_reach_macros_and_views(project):
     project.configure(vars={"rate": 2})
     project.write("macros/m.sql", "create macro taxed(x) as x * $rate")

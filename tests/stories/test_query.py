@@ -48,7 +48,8 @@ def test_a_script_runs_query_by_query_and_stops_at_an_error(shop):
 
 
 @pytest.mark.parametrize(
-    "sql", ["drop view total", "delete from total", "copy total to 'out.csv'", "select 1; select 2"]
+    "sql",
+    ["", "drop view total", "delete from total", "copy total to 'out.csv'", "select 1; select 2"],
 )
 def test_only_one_query_is_taken(shop, sql):
     shop.refresh()

@@ -5,7 +5,7 @@ import os
 import duckdb
 import pytest
 
-from tests.stories.project import view
+from tests.stories.project import view, wait_until
 
 
 def declare(project, path="data/*.csv", **keys):
@@ -87,7 +87,7 @@ def test_keep_deleted_keeps_rotated_rows_through_gc(events):
     declare(events, keep_deleted=True)
     events.configure(retention={"newest": 1, "daily_days": 0, "manual_days": 0})
     events.refresh()
-    for day in range(3):
+    for day in range(2):
         events.remove(f"data/{day}.csv")
     assert moved(events) == (0, 0, 7)
     events.write("data/3.csv", "n\n8\n")
@@ -118,6 +118,17 @@ def test_in_place_parquet_is_neither_copied_nor_collected_nor_misread(project):
     assert project.value("from raw.events") == 2
 
 
+def test_a_run_fails_if_a_file_left_in_place_changes_under_it(project):
+    declare(project, "a.parquet", in_place=True)
+    write_parquet(project, "a.parquet", "select 1 as n")
+    project.models(early="from raw.events", pause="select sleep_ms(1500) is null as x from early")
+    process, _ = project.start_refresh()
+    wait_until(project.stored_files)
+    write_parquet(project, "a.parquet", "select 2 as n")
+    assert project.finish(process, exits=1)["error"]["code"] == "SOURCE_CHANGED"
+    assert project.live() is None
+
+
 def test_a_path_that_matches_nothing_is_named_unless_it_is_optional(project):
     declare(project, "data/*.csv")
     project.models(total="select count(n) as n from raw.events")
@@ -133,7 +144,11 @@ def test_a_path_that_matches_nothing_is_named_unless_it_is_optional(project):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("bad.csv", "n\n1\n2,3,4\n5\n"), ("bad.parquet", "PAR1 cut"), ("bad.jsonl", '{"n": 1}\n{"n"')],
+    [
+        ("bad.csv", "n,s\n1,a\n2,b,c,d\n5,e\n"),
+        ("bad.parquet", "PAR1 cut"),
+        ("bad.jsonl", '{"n": 1}\n{"n"'),
+    ],
 )
 def test_a_malformed_file_is_named_and_the_live_run_stays(events, name, content):
     live = events.refresh()["run"]
