@@ -3,6 +3,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+#include <set>
+#include <sstream>
+
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/row_sink.hpp"
