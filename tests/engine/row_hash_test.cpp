@@ -1,7 +1,12 @@
 #include "engine/row_hash.hpp"
 
 #include <gtest/gtest.h>
+
+// RapidCheck uses std::aligned_storage, which C++23 deprecates.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <rapidcheck.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <set>
