@@ -48,10 +48,4 @@ class Batch {
   std::vector<fs::path> written_;
 };
 
-/// Notes how the slot's file looks, and its digest.
-void look_before_reading(const project::Source& source, const Site& site, Slot& slot);
-
-/// Throws `SourceChanged` unless the file has been the same since `slot.look`.
-void check_unchanged(const project::Source& source, const Site& site, const Slot& slot);
-
 }  // namespace headrace::sources

@@ -41,6 +41,8 @@ class CsvInput : public Input {
     const Dialect& dialect = layout_.dialect;
     std::string extra = intake_.options.csv;
     if (!dialect.comment.empty()) extra += ", comment = " + engine::quote_text(dialect.comment);
+    // DuckDB cannot pad rows in parallel where a value has a line break.
+    if (extra.contains("null_padding = ") && !extra.contains("parallel = ")) extra += ", parallel = false";
     if (!extra.contains("_size = ")) {
       // Buffers of the default size cost more than reading a small file does.
       if (small) extra += fmt(", buffer_size = {0}, max_line_size = {0}", (bytes_ * 2) + 4096);

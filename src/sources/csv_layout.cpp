@@ -158,11 +158,19 @@ void check_header(const Intake& intake, const std::string& path, const Candidate
                          "{{header: true}}` if it is a name",
                          shown(cell), advice(intake.source, "options: {header: false}")));
   }
+  const auto typed = [](const Record& row) { return std::ranges::any_of(row.cells, kind_of); };
+  const auto rows = found.rows();
+  if (!intake.options.skip && header.filled() + 2 <= header.cells.size() && rows.size() > 1 &&
+      rows[0].filled() >= header.filled() + 2 && !typed(rows[0]) && typed(rows[1])) {
+    throw file_fault(intake.source, Code::SourceAmbiguous, path, header.line,
+                     fmt("this line names only some columns, and the next looks like the header; {} if it is, or "
+                         "`options: {{skip: {}}}` if it is data",
+                         advice(intake.source, fmt("options: {{skip: {}}}", rows[0].line - 1)), header.line - 1));
+  }
   if (found.header == 0 || found.blank_above(found.header)) return;
   const Record& title = found.records[0];
-  const auto typed = [](const Record& row) { return std::ranges::any_of(row.cells, kind_of); };
   if (title.cells.size() > 1 || title.text.contains(' ') || title.text.starts_with('#') ||
-      std::ranges::any_of(found.rows(), typed))
+      std::ranges::any_of(rows, typed))
     return;
   throw file_fault(
       intake.source, Code::SourceAmbiguous, path, title.line,

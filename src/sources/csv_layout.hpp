@@ -23,8 +23,8 @@ struct CsvLayout {
   bool trailing_space = false;
 };
 
-/// Looks at the first lines of `file`, which is UTF-8. DuckDB's sniffer takes a hundred times as long, and skips rows
-/// that do not suit it.
+/// Looks at the first lines of `file`, which is UTF-8. DuckDB's sniffer takes longer than reading a small
+/// file does, and skips rows that do not suit it.
 CsvLayout find_layout(const Intake& intake, const std::string& path, const fs::path& file, Format format);
 
 /// Throws if the record's quotes are wrong.

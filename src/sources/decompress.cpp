@@ -33,10 +33,13 @@ bool read_gzip(const fs::path& file, const std::function<void(std::string_view)>
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> archive(gzopen(file.c_str(), "rbe"), gzclose);
   if (!archive) fail_on_file("open", file);
   std::string block(kBlock, '\0');
-  for (int size = 0; (size = gzread(archive.get(), block.data(), kBlock)) > 0;)
-    consume(std::string_view(block).substr(0, size));
   int code = 0;
-  gzerror(archive.get(), &code);
+  for (int size = 1; size > 0 && code == 0;) {
+    size = gzread(archive.get(), block.data(), kBlock);
+    // An early end is reported only by the read that meets it.
+    gzerror(archive.get(), &code);
+    if (size > 0) consume(std::string_view(block).substr(0, size));
+  }
   return code == 0;
 }
 

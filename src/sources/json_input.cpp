@@ -49,7 +49,7 @@ class JsonInput : public Input {
   }
 
   std::string from(const engine::Schema& wanted) override {
-    if (!outline_.inexact_bounds.empty() && !exact_) write_exact_copy();
+    if ((outline_.byte_order_mark || !outline_.inexact_bounds.empty()) && !exact_) write_exact_copy();
     std::vector<std::string> columns;
     for (const Field& field : fields) {
       if (field.form == Field::Form::Constant) continue;
@@ -59,7 +59,7 @@ class JsonInput : public Input {
           fmt("{}: {}", engine::quote_text(field.name), engine::quote_text(typed ? column->type : "VARCHAR")));
     }
     return fmt(
-        "read_json({}, format = '{}', records = true, hive_partitioning = false, compression = 'none', "
+        "read_json({}, format = '{}', records = true, hive_partitioning = false, compression = 'uncompressed', "
         "maximum_object_size = {}, columns = {{{}}})",
         engine::quote_file(exact_ ? exact_->path() : text_.file()),
         outline_.is_array         ? "array"
@@ -76,12 +76,15 @@ class JsonInput : public Input {
   }
 
  private:
-  /// DuckDB parses every number as a DOUBLE or a 64-bit integer first, but leaves strings alone.
+  /// DuckDB parses every number as a DOUBLE or a 64-bit integer first, but leaves strings alone. It also
+  /// refuses a byte-order mark.
   void write_exact_copy() {
     auto copy = std::make_unique<Draft>(intake_.new_path());
     auto bound = outline_.inexact_bounds.begin();
     std::int64_t offset = 0;
     read_blocks(text_.file(), [&](std::string_view block) {
+      intake_.site.cancellation.check();
+      if (offset == 0 && outline_.byte_order_mark) block.remove_prefix(offset = 3);
       for (; bound != outline_.inexact_bounds.end() && *bound < offset + std::ssize(block); offset = *bound++) {
         copy->append(block.substr(0, *bound - offset));
         copy->append("\"");

@@ -20,7 +20,8 @@ class Outliner {
       : intake_(intake), path_(path), file_(file), open_(file, O_RDONLY) {}
 
   JsonOutline read(std::int64_t most_rows) {
-    if (peek() == 0xEF && block_.starts_with("\xEF\xBB\xBF")) at_ = 3;
+    outline_.byte_order_mark = peek() == 0xEF && block_.starts_with("\xEF\xBB\xBF");
+    if (outline_.byte_order_mark) at_ = 3;
     if (peek() == 0xFF || peek() == 0xFE) throw not_utf8(intake_.source, path_, 1, "");
     outline_.is_array = take('[');
     JudgedColumn rows;

@@ -14,6 +14,7 @@ namespace headrace::sources {
 struct JsonOutline {
   /// Their names are as the file spells them, escapes and all. A string at this level may still be a date or a time.
   std::vector<JudgedColumn> columns;
+  bool byte_order_mark = false;
   bool is_array = false;
   bool one_row_a_line = true;
   std::int64_t longest_row = 0;

@@ -121,21 +121,25 @@ class Judge {
   std::string unite(Holders& holders, const JudgedColumn& judged) {
     for (bool nulls_known = false;; nulls_known = true) {
       std::string type = has(judged.evidence, trait::kValue) ? type_of(judged) : "";
-      std::string setter = holders.judged.empty() ? "the text files" : holders.judged[0].input->path;
+      std::string setter =
+          fmt("{} in {}", type, holders.judged.empty() ? "the text files" : holders.judged[0].input->path);
       const auto clash = std::ranges::find_if(holders.typed, [&](const Holders::Typed& holder) {
         if (*holder.empty) return false;
         const auto common = type.empty() ? holder.column->type : common_type(type, holder.column->type);
-        if (common && *common != type) std::tie(type, setter) = std::tie(*common, holder.slot->path);
+        if (common && *common != type) {
+          type = *common;
+          setter = fmt("{} in {}", holder.column->type, holder.slot->path);
+        }
         return !common;
       });
       if (clash == holders.typed.end())
         return !type.empty() ? type : holders.typed.empty() ? "VARCHAR" : holders.typed[0].column->type;
       if (nulls_known) {
-        throw file_fault(intake_.source, Code::SourceMalformed, clash->slot->path, 0,
-                         fmt("column '{}' is {} here but {} in {}, and neither type holds all values of the other; {} "
-                             "to choose one, and each value will be checked against it",
-                             holders.name, clash->column->type, type, setter,
-                             advice_to_declare(intake_.source, holders.name, "TYPE")));
+        throw file_fault(
+            intake_.source, Code::SourceMalformed, clash->slot->path, 0,
+            fmt("column '{}' is {} here but {}, and neither type holds all values of the other; {} "
+                "to choose one, and each value will be checked against it",
+                holders.name, clash->column->type, setter, advice_to_declare(intake_.source, holders.name, "TYPE")));
       }
       // Writers give a column of NULLs whatever type they please.
       for (const Holders::Typed& holder : holders.typed) {

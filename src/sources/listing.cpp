@@ -93,7 +93,7 @@ class Lister {
       if (rest.size() > 1 || as_duckdb_) descend(path, rest);
     } else if (is_pattern(rest[0])) {
       match(path, rest[0], rest.subspan(1));
-    } else {
+    } else if (as_duckdb_ || id_of(absolute_path(site_, path)) != workspace_) {
       follow(below(path, rest[0]), rest.subspan(1));
     }
   }

@@ -22,4 +22,15 @@ struct Slot {
   std::optional<store::FileDigests::Look> look;
 };
 
+/// For `Slot::written_as`.
+std::vector<Spelling> spellings_of(const Input& input);
+
+/// Notes how the slot's file looks, and its digest.
+void look_before_reading(const project::Source& source, const Site& site, Slot& slot);
+
+/// Throws `SourceChanged` unless the file has been the same since `slot.look`.
+void check_unchanged(const project::Source& source, const Site& site, const Slot& slot);
+
+Error changed_while_read(const project::Source& source, const std::string& path);
+
 }  // namespace headrace::sources

@@ -42,8 +42,7 @@ void record_time_range(const project::Source& source, const store::Landing* last
   if (source.time_column.empty() || landing.version.parts.empty()) return;
   const engine::Column* column = engine::find_column(landing.version.schema, source.time_column);
   if (column == nullptr) {
-    std::vector<std::string> names(landing.version.schema.size());
-    std::ranges::transform(landing.version.schema, names.begin(), &engine::Column::name);
+    const std::vector<std::string> names = engine::names_of(landing.version.schema);
     const std::string nearest = suggestion(source.time_column, names);
     throw declaration_fault(source, Code::UnknownColumn,
                             fmt("its time_column '{}' is in no file{}", source.time_column,
