@@ -25,13 +25,17 @@ def prepare(contender: Contender, step: Step, edit: int = 1) -> None:
     match step:
         case Step.FIRST | Step.CHECK:
             contender.reset()
-            workload.remove_later_files()
+            workload.restore_files()
             if workload.edit_leaf:
                 contender.write_model(workload.edit_leaf(0))
         case Step.EDITED if workload.edit_leaf:
             contender.write_model(workload.edit_leaf(edit))
         case Step.ADDED:
             workload.add_later_files()
+        case Step.REPLACED:
+            workload.replace_second_file()
+        case Step.REMOVED:
+            workload.remove_first_file()
 
 
 def timed(contender: Contender, step: Step) -> Sample:

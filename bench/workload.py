@@ -83,9 +83,30 @@ class Workload:
         for waiting, arrived in self._arrivals().items():
             shutil.copyfile(waiting, arrived)
 
-    def remove_later_files(self) -> None:
+    def _set_aside(self, position: int) -> tuple[Path, Path]:
+        """A file of the source that grows, and the place where its first state waits."""
+        growing = next(iter(self._arrivals().values())).parent
+        aside = self.folder / "aside" / growing.name
+        aside.mkdir(parents=True, exist_ok=True)
+        name = sorted({file.name for place in (growing, aside) for file in place.iterdir()})[
+            position
+        ]
+        if not (aside / name).exists():
+            (growing / name).rename(aside / name)
+        return growing / name, aside / name
+
+    def replace_second_file(self) -> None:
+        file, original = self._set_aside(1)
+        duckdb.execute(f"copy (from {literal(original)} offset 100) to {literal(file)}")
+
+    def remove_first_file(self) -> None:
+        self._set_aside(0)
+
+    def restore_files(self) -> None:
         for arrived in self._arrivals().values():
             arrived.unlink(missing_ok=True)
+        for original in list((self.folder / "aside").glob("*/*")):
+            original.replace(self.data / original.parent.name / original.name)
 
     def readers_of_later_files(self) -> list[str]:
         arrivals = self._arrivals().values()

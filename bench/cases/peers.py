@@ -52,9 +52,11 @@ def heavy_case(suffix: str, folder: Path, settings: Settings) -> str:
         Step.FIRST: Target(speedup=2, times_floor=1.2, within_peers_memory=True),
         Step.ADDED: Target(speedup=20),
     }
+    if suffix == "parquet":
+        targets |= dict.fromkeys((Step.REPLACED, Step.REMOVED), Target(speedup=20))
     description = (
         f"10 million events in 30 daily .{suffix} files, and 100,000 users; "
-        "then one more day, for which the peers rebuild."
+        "then changes of one day, for which the peers rebuild."
     )
     return _compare(description, heavy(folder, suffix=suffix), targets, settings)
 

@@ -18,6 +18,12 @@ class Step(Enum):
     UNCHANGED = "nothing changed"
     EDITED = "one leaf edited"
     ADDED = "new data"
+    REPLACED = "a file replaced"
+    REMOVED = "a file removed"
+
+    @property
+    def changes_data(self) -> bool:
+        return self in (Step.ADDED, Step.REPLACED, Step.REMOVED)
 
 
 class Contender(ABC):

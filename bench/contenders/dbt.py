@@ -48,7 +48,7 @@ class Dbt(Peer):
                 arguments = ["run"]
             case Step.UNCHANGED | Step.EDITED:
                 arguments = ["run", "-s", "state:modified+", "--state", "state"]
-            case Step.ADDED:
+            case _:
                 readers = self.workload.readers_of_later_files()
                 arguments = ["run", "-s", *(f"{name}+" for name in readers)]
         return [self.programs / "dbt", *arguments, "-q", "--no-version-check", *self.options]

@@ -38,7 +38,7 @@ class SqlMesh(Peer):
             "--skip-linter",
             "--no-diff",
         ]
-        if step is Step.ADDED:
+        if step.changes_data:
             # `sqlmesh run` follows its cron, and would not notice the new files.
             for name in self.workload.readers_of_later_files():
                 plan += ["--restate-model", f"{SCHEMA}.{name}"]
