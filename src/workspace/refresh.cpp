@@ -128,7 +128,7 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
 
   const store::Manifest manifest =
       refresh::perform({frozen->definition, request, store, frozen->engine, *turn, is_cancelled, listener}, run);
-  if (run.state == State::Complete && workspace.now() - pointer.collected_at >= kCollectEvery) {
+  if (run.state == State::Complete && std::chrono::abs(workspace.now() - pointer.collected_at) >= kCollectEvery) {
     try {
       collect(store, *turn, frozen->definition.config, workspace.now(), false);
     } catch (...) {

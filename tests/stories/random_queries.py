@@ -41,9 +41,14 @@ KEYS = ["k", "day", "s", "id % 3", "x", "coalesce(k, 0)", "[k]"]
 MACROS = "create macro doubled(n) as n * 2; create macro spread(n) as max(n) - min(n);"
 
 
+def pick(chance, tables):
+    """Favours the source, since a table without a shortcut leaves its readers without one."""
+    return tables[0] if chance.random() < 0.6 else chance.choice(tables)
+
+
 def rows_query(chance, tables):
     """A query with the common columns, so that others can read it."""
-    a, b = chance.choice(tables), chance.choice(tables)
+    a, b = pick(chance, tables), pick(chance, tables)
     where = chance.choice(FILTERS)
     join = chance.choice(JOINS)
     key = chance.choice(["k", "day", "s", "day, k"])
@@ -79,7 +84,7 @@ def rows_query(chance, tables):
 
 
 def summary_query(chance, tables):
-    source = chance.choice(tables)
+    source = pick(chance, tables)
     if chance.random() < 0.5:
         source = f"({rows_query(chance, tables)})"
     keys = chance.sample(KEYS, chance.choice([0, 1, 1, 1, 2]))
