@@ -36,6 +36,7 @@ T unpack(std::string_view bytes) {
 
 }  // namespace headrace
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): the library fixes these signatures.
 namespace msgpack {
 MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
   namespace adaptor {
@@ -77,3 +78,4 @@ MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
   }  // namespace adaptor
 }
 }  // namespace msgpack
+// NOLINTEND(bugprone-return-const-ref-from-parameter)

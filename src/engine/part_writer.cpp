@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t kMostHeldBytes = std::int64_t{4} << 20;
 
+/// A third of DuckDB's default. Columns with more values gain little, and slow the write until it gives up on them.
+constexpr int kMostDictionaryEntries = 8192;
+
 /// Null if the result turns out too large.
 std::shared_ptr<const HeldRows> hold(BoundQuery& query) {
   auto held = std::make_shared<HeldRows>(query.statement().names(), query.statement().types());
@@ -44,9 +47,10 @@ std::string copy_sql(const BoundQuery& query, const std::string& rows, const std
     }
     source = fmt("SELECT {} FROM {}", join(columns), enclosed(rows));
   }
-  return fmt("COPY {} TO {} (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false, PRESERVE_ORDER {}{})",
-             enclosed(source), quote_text(file.native()), ordered,
-             hazards.negative_zero ? ", DICTIONARY_SIZE_LIMIT 0" : "");
+  return fmt(
+      "COPY {} TO {} (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false, PRESERVE_ORDER {}, DICTIONARY_SIZE_LIMIT "
+      "{})",
+      enclosed(source), quote_text(file.native()), ordered, hazards.negative_zero ? 0 : kMostDictionaryEntries);
 }
 
 RowTotals copy_held(Connection& connection, const BoundQuery& query, const std::shared_ptr<const HeldRows>& held,

@@ -135,9 +135,8 @@ class Encoder {
         return each(float_copier<double>());
       case Form::HugeInt:
         return each([this, copy = copier<duckdb_hugeint>()](idx_t row, std::uint8_t* slot) {
-          constexpr std::int64_t kUpperOf1e38 = 0x4B3B4CA85A86C47A;
-          const std::int64_t upper = values<duckdb_hugeint>()[row].upper;
-          if (upper >= kUpperOf1e38 || upper < -kUpperOf1e38) totals_.hazards.wide_integer = true;
+          const duckdb_hugeint value = values<duckdb_hugeint>()[row];
+          if (value.upper != (static_cast<std::int64_t>(value.lower) < 0 ? -1 : 0)) totals_.hazards.wide_integer = true;
           copy(row, slot);
         });
       case Form::Text:

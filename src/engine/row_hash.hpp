@@ -11,7 +11,7 @@ namespace headrace::engine {
 struct Hazards {
   /// A dictionary takes 0.0 and -0.0 for one value.
   bool negative_zero = false;
-  /// A HUGEINT of 39 digits does not fit its usual stand-in, DECIMAL(38, 0).
+  /// A HUGEINT does not fit its usual stand-in, BIGINT.
   bool wide_integer = false;
 
   bool operator==(const Hazards&) const = default;

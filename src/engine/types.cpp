@@ -96,7 +96,7 @@ std::string stored_type_sql(duckdb_logical_type type, bool wide_integers) {
   return spell(type, [&](duckdb_type id) -> std::optional<std::string> {
     switch (id) {
       case DUCKDB_TYPE_HUGEINT:
-        return wide_integers ? "VARCHAR" : "DECIMAL(38,0)";
+        return wide_integers ? "VARCHAR" : "BIGINT";
       case DUCKDB_TYPE_UHUGEINT:
       case DUCKDB_TYPE_BIGNUM:
       case DUCKDB_TYPE_INTERVAL:

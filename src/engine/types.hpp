@@ -10,7 +10,7 @@ namespace headrace::engine {
 std::string type_sql(duckdb_logical_type type);
 
 /// The type that holds the same values in Parquet without loss; often the type itself. With `wide_integers`, it also
-/// holds HUGEINTs of 39 digits.
+/// holds HUGEINTs beyond 64 bits.
 std::string stored_type_sql(duckdb_logical_type type, bool wide_integers);
 
 /// Whether some value of the type may fail to come back from its stand-in, so that a written part must be read back.

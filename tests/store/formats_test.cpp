@@ -37,14 +37,14 @@ TEST(StoredFormat, OfAVersion) {
 
 TEST(StoredFormat, OfAResult) {
   expect_stored_as(Result{{{Aspect::Input, "a", {1, 2}, VersionId{{3, 4}}}}, {{5, 6}}, {"r"}, "why"},
-                   "95919404a16192010292030492050691a172a377687994920000909090");
+                   "95919404a16192010292030492050691a172a377687995920000909200009090");
 }
 
 TEST(StoredFormat, OfAManifest) {
   const Entry entry{project::Kind::Seed, "n",    "s", "t", "f", {1}, "q", true, VersionId{{2, 3}}, 4, RunKey{{5, 6}},
                     Standing::Pinned,    {7, 8}, 0.5};
   expect_stored_as(Manifest{{entry}},
-                   "92919e03a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000a3555443");
+                   "92919f03a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000c2a3555443");
 }
 
 TEST(StoredFormat, OfARun) {

@@ -43,7 +43,8 @@ class Report(dict):
 
     @property
     def computed(self):
-        return self.having(action="computed")
+        """The models that did work, in full or from the change."""
+        return self.having(action="computed") | self.having(action="incremental")
 
 
 class Project:

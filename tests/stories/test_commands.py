@@ -12,7 +12,7 @@ COMMANDS = {
     "query from total": "40",
     "status": "fresh",
     "runs": "live",
-    "show live": "first build",
+    "show live": "complete",
     "why total": "first build",
     "parts total": ".parquet",
     "graph": "raw.orders",
