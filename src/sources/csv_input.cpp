@@ -58,9 +58,8 @@ class CsvInput : public Input {
   }
 
   [[nodiscard]] std::string condition() const override {
-    // Spaces alone can make a row only where one cell is enough.
-    if (layout_.least_width == 1 && cells_.size() == 1) return fmt("trim({}) <> ''", cells_[0]);
-    return fmt("coalesce({}) IS NOT NULL", join(cells_));
+    // The first cell nearly always settles that the row is not blank.
+    return fmt("CASE WHEN {} >= '!' THEN true ELSE trim(concat({}), ' \t') <> '' END", cells_[0], join(cells_));
   }
 
   bool repair() override { return !std::exchange(needs_tidying_, true); }
@@ -86,8 +85,8 @@ class CsvInput : public Input {
     bool more = true;
     read_lines(text_.file(), [&](std::string_view line) {
       intake_.site.cancellation.check();
-      if (++number <= layout_.lines_above || !splitter.feed(line, number) || splitter.record().filled() == 0)
-        return true;
+      ++number;
+      if (number <= layout_.lines_above || !splitter.feed(line, number) || splitter.record().filled() == 0) return true;
       return more = visit(splitter.record());
     });
     if (more && splitter.finish()) visit(splitter.record());

@@ -49,8 +49,7 @@ std::size_t find_header(const Candidate& candidate) {
   std::size_t first = 0;
   for (; first + 1 < records.size() && is_title(records[first]); ++first) {
     const Record& next = records[first + 1];
-    if (records[first].width() > 1 && !is_title(next) && next.width() == records[first].width() &&
-        !records[first].text.starts_with("# "))
+    if (records[first].width() > 1 && next.width() == records[first].width() && !records[first].text.starts_with("# "))
       break;
   }
   std::size_t widest = 0;
@@ -167,15 +166,18 @@ void check_header(const Intake& intake, const std::string& path, const Candidate
                          "`options: {{skip: {}}}` if it is data",
                          advice(intake.source, fmt("options: {{skip: {}}}", rows[0].line - 1)), header.line - 1));
   }
-  if (found.header == 0 || found.blank_above(found.header)) return;
+  // Names above numbers or dates are surely a header. Above text, only the look of the lines before them can tell.
+  if (found.header == 0 || std::ranges::any_of(rows, typed)) return;
+  const auto is_plain_title = [&](const Record& record) {
+    return record.text.starts_with("# ") || (record.width() == 1 && found.blank_above(found.header));
+  };
+  if (std::ranges::all_of(std::span(found.records).first(found.header), is_plain_title)) return;
   const Record& title = found.records[0];
-  if (title.cells.size() > 1 || title.text.contains(' ') || title.text.starts_with('#') ||
-      std::ranges::any_of(rows, typed))
-    return;
   throw file_fault(
       intake.source, Code::SourceAmbiguous, path, title.line,
-      fmt("{} may be a title or the name of the only column; {} if it is a title, or put the values below it in quotes",
-          shown(title.text), advice(intake.source, fmt("options: {{skip: {}}}", header.line - 1))));
+      fmt("{} may be a title, or a header with fewer names than line {} has values; {} if that line is the header, or "
+          "else correct the file",
+          shown(title.text), header.line, advice(intake.source, fmt("options: {{skip: {}}}", header.line - 1))));
 }
 
 std::vector<std::string> names_in(const Intake& intake, const std::string& path, const Record& first, bool is_header) {

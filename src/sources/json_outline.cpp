@@ -32,7 +32,9 @@ class Outliner {
       read_object(rows, 0);
       outline_.longest_row = std::max(outline_.longest_row, offset() - start);
       outline_.one_row_a_line &= outline_.line == line_ && std::exchange(previous, line_) != line_;
-      if (outline_.is_array && !take(',') && next() != ']') fail("',' or ']'");
+      if (!outline_.is_array || next() == ']') continue;
+      if (!take(',')) fail("',' or ']'");
+      if (next() == ']') fail("another row");
     }
     if (most_rows > 0 && outline_.is_array && take(']') && next() != kEnd) fail("the end of the file");
     outline_.columns = std::move(rows.members);

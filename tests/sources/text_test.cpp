@@ -25,8 +25,7 @@ TEST_F(Csv, GivesOneTableHoweverItWasSaved) {
            "# one, two\nid,name,price,day\n1,Ann,1234.5,2026-04-13\n2,Bo Li,0.25,2026-04-03\n",
            "id,name,price,day,\n1,Ann,1234.5,2026-04-13,\n2,Bo Li,0.25,2026-04-03\n",
            "id, name, price, day \n1, Ann, 1234.5, 2026-04-13 \n2, \"Bo Li\", 0.25, 2026-04-03 \n",
-           "\"id\",\"name \",\"price\",\"day\"\n\"1\",\"Ann\",\"1,234.50\",\"2026-04-13\"\n\"2\",\"Bo "
-           "Li\",\"0.25\",\"2026-04-03\"\n",
+           "\"id\",\"name \",price,day\n\"1\",\"Ann\",\"1,234.50\",2026-04-13\n2,Bo Li,0.25,\"2026-04-03\"\n",
        }) {
     EXPECT_EQ(table_of("a.csv", text),
               "id BIGINT, name VARCHAR, price DOUBLE, day DATE: 1|Ann|1234.5|2026-04-13; 2|Bo Li|0.25|2026-04-03")
@@ -52,7 +51,11 @@ TEST_F(Csv, NeverTakesARowForTheHeaderOrTheHeaderForATitle) {
   expect_refusal_of("a.csv", "1,Ann\n2,Bo\n", Code::SourceAmbiguous, {"a.csv:1:", "header: false"});
   option("header", "false");
   EXPECT_EQ(table(), "column0 BIGINT, column1 VARCHAR: 1|Ann; 2|Bo");
-  expect_refusal_of("a.csv", "name\nLi, Bo\nRoe, Ann\n", Code::SourceAmbiguous, {"a.csv:1:", "skip: 1"});
+  for (const char* text : {"full name\nLi, Bo\nRoe, Ann\n", "a,\nx,\ny,z\nw,v\n", "a,b\nx,y\n\nu,v,w\np,q,r\n"}) {
+    expect_refusal_of("a.csv", text, Code::SourceAmbiguous, {"a.csv:1:", "skip: "});
+  }
+  EXPECT_EQ(table_of("a.csv", "Staff\n\nname,town\nAnn,Oslo\n ,\n"), "name VARCHAR, town VARCHAR: Ann|Oslo");
+  EXPECT_EQ(table_of("a.csv", "#id,b\n#1,x\n3,z\n"), "#id VARCHAR, b VARCHAR: #1|x; 3|z");
   expect_refusal_of("a.csv", "Who,,What,\nid,name,item,price\n1,Ann,tea,2\n", Code::SourceAmbiguous,
                     {"a.csv:1:", "skip: 1"});
   option("skip", "1");
@@ -293,6 +296,7 @@ TEST_F(Json, ObjectsGainFields) {
 TEST_F(Json, NamesTheLineOfAFault) {
   expect_refusal_of("a.jsonl", "{\"a\": 1}\n\n{\"a\": }\n", Code::SourceMalformed, {"a.jsonl:3:"});
   expect_refusal_of("a.json", "[{\"a\": 1},\n{\"a\": 2}", Code::SourceMalformed, {"a.json:2:", "the file ends"});
+  expect_refusal_of("a.json", "[{\"a\": 1},\n]", Code::SourceMalformed, {"a.json:2:"});
   expect_refusal_of("a.json", "[1, 2]", Code::SourceMalformed, {"a.json:1:", "an object"});
   expect_refusal_of("a.json", "{\"a\": 1}\n{\"a\": \"\xE9\"}", Code::SourceMalformed, {"a.json:2:", "encoding"});
   expect_refusal_of("a.json", R"({"a": 1, "a": 2})", Code::SourceMalformed, {"a.json", "duplicate key"});
