@@ -56,6 +56,11 @@ add_folder(cli workspace ${EDIT})
 
 add_executable(headrace src/cli/main.cpp)
 target_link_libraries(headrace PRIVATE cli)
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize")
+  # DuckDB plans a statement with thousands of small allocations.
+  find_library(MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+endif()
 
 add_executable(headrace_floor bench/floor.cpp)
 target_link_libraries(headrace_floor PRIVATE ${DUCKDB})

@@ -28,6 +28,7 @@ class Result {
   explicit Result(std::string sql) : sql_(std::move(sql)) {}
   void check() const;
 
+  Busy busy_;
   std::string sql_;
   std::unique_ptr<duckdb_result, Destroy> raw_{new duckdb_result{}};
 };

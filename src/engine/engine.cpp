@@ -18,7 +18,7 @@ using RawConnection = Handle<duckdb_connection, duckdb_disconnect>;
 
 std::atomic<bool> closing_is_skipped = false;
 
-Database open_database(const Options& options) {
+Database open_database(const Options& options, int threads) {
   duckdb_config raw_config = nullptr;
   duckdb_create_config(&raw_config);
   const Handle<duckdb_config, duckdb_destroy_config> config(raw_config);
@@ -32,7 +32,8 @@ Database open_database(const Options& options) {
   // The operating system already caches parts; a second copy would only use up the memory limit.
   set("enable_external_file_cache", "false");
   set("temp_directory", options.spill_folder);
-  if (options.threads > 0) set("threads", std::to_string(options.threads));
+  // All of them are the callers' or the crew's.
+  for (const char* name : {"threads", "external_threads"}) set(name, std::to_string(threads));
   if (!options.memory_limit.empty()) set("memory_limit", options.memory_limit);
 
   duckdb_database database = nullptr;
@@ -91,7 +92,7 @@ int Engine::threads() const {
 }
 
 void Engine::open() {
-  Database database = open_database(options_);
+  Database database = open_database(options_, threads());
   RawConnection first = connect(database.get(), options_);
   try {
     // Left alone, both would follow the machine.
@@ -104,6 +105,7 @@ void Engine::open() {
   register_held_rows(database.get(), first.get(), held_rows_);
   register_row_sinks(first.get(), row_sinks_);
   database_ = std::move(database);
+  crew_.emplace(database_.get(), threads());
   idle_.push_back(connections_.emplace_back(std::move(first)).get());
 }
 

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/crew.hpp"
 #include "engine/handles.hpp"
 #include "engine/registry.hpp"
 
@@ -73,6 +75,7 @@ class Engine {
   std::vector<duckdb_connection> idle_;
   Registry<const HeldRows> held_rows_;
   Registry<RowSink> row_sinks_;
+  std::optional<Crew> crew_;
 };
 
 }  // namespace headrace::engine

@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t kMostHeldBytes = std::int64_t{4} << 20;
 
 /// A third of DuckDB's default. Columns with more values gain little, and slow the write until it gives up on them.
-constexpr int kMostDictionaryEntries = 8192;
+constexpr std::int64_t kMostDictionaryEntries = 8192;
 
 /// Null if the result turns out too large.
 std::shared_ptr<const HeldRows> hold(BoundQuery& query) {
@@ -30,9 +30,13 @@ std::shared_ptr<const HeldRows> hold(BoundQuery& query) {
   return held;
 }
 
-/// The COPY that writes `rows`. `hash`, if any, is a condition that is evaluated once for each row.
-std::string copy_sql(const BoundQuery& query, const std::string& rows, const std::string& hash, Hazards hazards,
+/// The COPY that writes `rows`. `hash`, if any, is a condition that is evaluated once for each row. With none, `known`
+/// is of all the rows.
+std::string copy_sql(const BoundQuery& query, const std::string& rows, const std::string& hash, const RowTotals& known,
                      bool ordered, const fs::path& file) {
+  const Hazards hazards = known.hazards;
+  // Each column clears a table of this size first, which for a few rows costs more than writing them.
+  const std::int64_t dictionary = hash.empty() ? std::min(known.rows, kMostDictionaryEntries) : kMostDictionaryEntries;
   const Schema& schema = query.schema();
   std::string source = rows;
   if (!hash.empty() || std::ranges::any_of(schema, &Column::encoded)) {
@@ -50,13 +54,13 @@ std::string copy_sql(const BoundQuery& query, const std::string& rows, const std
   return fmt(
       "COPY {} TO {} (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false, PRESERVE_ORDER {}, DICTIONARY_SIZE_LIMIT "
       "{})",
-      enclosed(source), quote_text(file.native()), ordered, hazards.negative_zero ? 0 : kMostDictionaryEntries);
+      enclosed(source), quote_text(file.native()), ordered, hazards.negative_zero ? 0 : dictionary);
 }
 
 RowTotals copy_held(Connection& connection, const BoundQuery& query, const std::shared_ptr<const HeldRows>& held,
                     const fs::path& file) {
   const Registry<const HeldRows>::Loan loan(connection.engine().held_rows(), held);
-  connection.execute(copy_sql(query, held_scan_sql(loan.key()), "", held->totals.hazards, true, file));
+  connection.execute(copy_sql(query, held_scan_sql(loan.key()), "", held->totals, true, file));
   return held->totals;
 }
 
@@ -66,8 +70,7 @@ RowTotals copy_streamed(Connection& connection, const BoundQuery& query, bool or
     const auto sink = std::make_shared<RowSink>(seen.hazards);
     const Registry<RowSink>::Loan loan(connection.engine().row_sinks(), sink);
     try {
-      connection.execute(
-          copy_sql(query, query.sql(), hash_call(loan, query.schema().size()), seen.hazards, ordered, file));
+      connection.execute(copy_sql(query, query.sql(), hash_call(loan, query.schema().size()), seen, ordered, file));
       return sink->totals;
     } catch (const Error&) {
       seen += sink->totals;

@@ -1,0 +1,50 @@
+#include "engine/crew.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+namespace headrace::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Of all engines, since they share the cores.
+std::atomic<int> busy_threads = 0;
+
+void help(const std::stop_token& stop, duckdb_database database, int room_below) {
+  const std::unique_ptr<void, decltype(&duckdb_destroy_task_state)> state(duckdb_create_task_state(database),
+                                                                          duckdb_destroy_task_state);
+  std::mutex unshared;
+  std::unique_lock lock(unshared);
+  std::condition_variable_any stopped;
+  // DuckDB cannot say when there is a task. Asking less and less often also leaves short statements alone.
+  for (std::chrono::microseconds pause = 1ms; !stop.stop_requested();) {
+    const int busy = busy_threads;
+    if (busy > 0 && busy < room_below && duckdb_execute_n_tasks_state(state.get(), 1) > 0) {
+      pause = 25us;
+      continue;
+    }
+    pause = std::min<std::chrono::microseconds>(2 * pause, busy > 0 ? 1ms : 4ms);
+    stopped.wait_for(lock, stop, pause, [] { return false; });
+  }
+}
+
+}  // namespace
+
+Busy::Busy() {
+  ++busy_threads;
+}
+
+Busy::~Busy() {
+  --busy_threads;
+}
+
+Crew::Crew(duckdb_database database, int cores) {
+  for (int room_below = cores; room_below > 1; --room_below) threads_.emplace_back(help, database, room_below);
+}
+
+}  // namespace headrace::engine
