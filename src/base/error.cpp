@@ -51,6 +51,9 @@ std::string_view name_of(Code code) {
     case Code::Interrupted: return "INTERRUPTED";
     case Code::AlreadyExists: return "ALREADY_EXISTS";
     case Code::ShortcutDiffers: return "SHORTCUT_DIFFERS";
+    case Code::DuplicateKey: return "DUPLICATE_KEY";
+    case Code::NullTime: return "NULL_TIME";
+    case Code::PastConflict: return "PAST_CONFLICT";
   }
   // clang-format on
   return "INTERNAL";

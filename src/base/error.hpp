@@ -51,6 +51,9 @@ enum class Code : std::uint8_t {
   Interrupted,
   AlreadyExists,
   ShortcutDiffers,
+  DuplicateKey,
+  NullTime,
+  PastConflict,
 };
 
 /// The stable upper-case word that users see.

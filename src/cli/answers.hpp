@@ -7,6 +7,7 @@
 #include "workspace/diagram.hpp"
 #include "workspace/explain.hpp"
 #include "workspace/init.hpp"
+#include "workspace/intervals.hpp"
 #include "workspace/report.hpp"
 #include "workspace/status.hpp"
 #include "workspace/upkeep.hpp"
@@ -26,6 +27,7 @@ std::string as_text(const workspace::Status& status);
 std::string as_text(const store::Pointer& pointer);
 std::string as_text(const workspace::Explanation& explanation);
 std::string as_text(const workspace::StoredTable& table);
+std::string as_text(const workspace::IntervalStatus& status);
 std::string as_text(const workspace::Checked& checked);
 std::string as_text(const workspace::Initialised& made);
 std::string as_text(const workspace::Verification& verification);
@@ -41,6 +43,7 @@ std::string as_json(const workspace::Status& status);
 std::string as_json(const store::Pointer& pointer);
 std::string as_json(const workspace::Explanation& explanation);
 std::string as_json(const workspace::StoredTable& table);
+std::string as_json(const workspace::IntervalStatus& status);
 std::string as_json(const workspace::Checked& checked);
 std::string as_json(const workspace::Initialised& made);
 std::string as_json(const workspace::Verification& verification);

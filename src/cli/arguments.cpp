@@ -28,6 +28,12 @@ void add_format(CLI::App& command, Arguments& to, const std::vector<std::string>
   command.add_option("--format", to.format, fmt("The default is {}", formats.front()))->check(CLI::IsMember(formats));
 }
 
+void add_resources(CLI::App& command, Arguments& to) {
+  command.add_option("--memory-limit", to.resources.memory_limit, "As in 4GB; work beyond it spills to disk")
+      ->type_name("SIZE");
+  command.add_option("--threads", to.resources.threads, "The default is one for each core")->check(CLI::Range(1, 1024));
+}
+
 void add_refresh_options(CLI::App& command, Arguments& to) {
   add_selection(command, to);
   add_vars(command, to);
@@ -38,9 +44,21 @@ void add_refresh_options(CLI::App& command, Arguments& to) {
   command.add_option("--as-of", to.as_of, "Reproduce a past time; lands nothing, and does not become live")
       ->type_name("TIME");
   command.add_option("--key", to.request.key, "A repeated key returns the first request's run");
-  command.add_option("--memory-limit", to.resources.memory_limit, "As in 4GB; work beyond it spills to disk")
-      ->type_name("SIZE");
-  command.add_option("--threads", to.resources.threads, "The default is one for each core")->check(CLI::Range(1, 1024));
+  command.add_option("--reset", to.request.reset, "Discard the past of a merge or history model; it asks first")
+      ->type_name("MODEL");
+  add_resources(command, to);
+}
+
+void add_interval_model(CLI::App& command, Arguments& to) {
+  command.add_option("MODEL", to.subject, "An interval model")->required();
+}
+
+void add_backfill_options(CLI::App& command, Arguments& to) {
+  add_interval_model(command, to);
+  command.add_option("--from", to.from, "The start of the range")->type_name("TIME")->required();
+  command.add_option("--to", to.to, "Its end, which is excluded; now at the latest")->type_name("TIME")->required();
+  add_vars(command, to);
+  add_resources(command, to);
 }
 
 struct Command {
@@ -81,6 +99,9 @@ constexpr Command kCommands[] = {
     {"show", "Show the report of one run", "show live", add_run},
     {"why", "Say why a model ran, or did not", "why orders", add_model},
     {"parts", "List the files of a table's version", "parts orders", add_model},
+    {"intervals", "Show the state of each interval of a model", "intervals daily_totals", add_interval_model},
+    {"backfill", "Compute a range of intervals again, and refresh their readers",
+     "backfill daily_totals --from 2026-05-01 --to 2026-06-01", add_backfill_options},
     {"graph", "Show what depends on what", "graph --select +orders --format mermaid",
      [](CLI::App& command, Arguments& to) {
        add_selection(command, to);

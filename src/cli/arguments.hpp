@@ -23,6 +23,8 @@ struct Arguments {
   std::optional<std::size_t> limit;
   bool dry_run = false;
   std::optional<std::string> as_of;
+  std::string from;
+  std::string to;
   refresh::Request request;
   workspace::Resources resources;
 };

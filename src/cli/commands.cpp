@@ -68,6 +68,11 @@ int refresh_command(Workspace& workspace, const Arguments& arguments) {
   refresh::Request request = arguments.request;
   request.actor = user_name();
   if (arguments.as_of) request.as_of = parse_time(*arguments.as_of, workspace.config().timezone);
+  if (arguments.command == "backfill") {
+    const std::string& zone = workspace.config().timezone;
+    request.backfill = {*arguments.subject, parse_time(arguments.from, zone), parse_time(arguments.to, zone)};
+    request.selection.select = {*arguments.subject + '+'};
+  }
   workspace::Report report = refresh_with_progress(workspace, arguments, request);
   const auto& problem = report.run.problem;
   if (problem && problem->code == Code::ConfirmationRequired && request.key.empty() && !arguments.json &&
@@ -101,7 +106,7 @@ int dispatch(const Arguments& arguments) {
     return answer(arguments, workspace::init(fs::path(arguments.folder) / arguments.subject.value_or(".")));
 
   Workspace workspace(arguments.folder);
-  if (command == "refresh") return refresh_command(workspace, arguments);
+  if (command == "refresh" || command == "backfill") return refresh_command(workspace, arguments);
   if (command == "query") return query_command(workspace, arguments);
   if (command == "status") return answer(arguments, status(workspace));
   if (command == "runs") {
@@ -112,6 +117,7 @@ int dispatch(const Arguments& arguments) {
   if (command == "show") return answer_report(arguments, show(workspace, arguments.run));
   if (command == "why") return answer(arguments, why(workspace, *arguments.subject, arguments.run));
   if (command == "parts") return answer(arguments, stored_table(workspace, *arguments.subject, arguments.run));
+  if (command == "intervals") return answer(arguments, intervals_of(workspace, *arguments.subject));
   if (command == "graph") return answer_diagram(arguments, graph(workspace, request.selection));
   if (command == "lineage") return answer_diagram(arguments, lineage(workspace, *arguments.subject));
   if (command == "check") return answer(arguments, check(workspace, request.selection, request.vars));
@@ -132,8 +138,8 @@ int exit_code_for(const Arguments& arguments, const Problem& problem) {
   if (problem.code == Code::Usage || problem.code == Code::NoProject || problem.file == project::kConfigFile)
     return kWrongUsage;
   // These commands throw only for the working files or their arguments, unless the workspace is at fault.
-  const bool reads_working_files =
-      std::ranges::contains(std::array{"check", "graph", "lineage", "refresh"}, arguments.command);
+  const bool reads_working_files = std::ranges::contains(
+      std::array{"backfill", "check", "graph", "intervals", "lineage", "refresh"}, arguments.command);
   const bool is_elsewhere =
       std::ranges::contains(std::array{Code::Internal, Code::Storage, Code::Damaged, Code::WorkspaceTooNew,
                                        Code::OutOfMemory, Code::RunExpired, Code::Cancelled},

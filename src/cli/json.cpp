@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/answers.hpp"
+#include "refresh/calendar.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -103,7 +105,7 @@ Json of_model(const workspace::TableReport& model) {
   json["reason"] = outcome.reason;
   json["version"] = or_null(model.version);
   json["rows"] = model.version ? Json(model.rows) : Json();
-  json["intervals"] = nullptr;
+  json["intervals"] = outcome.intervals ? Json(*outcome.intervals) : Json();
   json["paid_calls"] = 0;
   json["cost_usd"] = 0;
   json["seconds"] = rounded(outcome.seconds);
@@ -117,6 +119,22 @@ Json of_source(const workspace::TableReport& source) {
                        {"rows_added", source.outcome.rows_added},
                        {"rows_removed", source.outcome.rows_removed}},
                       source.outcome);
+}
+
+Json of_epoch(const workspace::EpochStatus& epoch) {
+  using State = store::IntervalRecord::State;
+  Json json{{"epoch", epoch.id.hex()}, {"live", epoch.live}};
+  for (const State state : {State::Complete, State::Pending, State::Failed})
+    json[name_of(state)] = std::ranges::count(epoch.intervals, state, &store::IntervalRecord::state);
+  json["intervals"] = list_of(epoch.intervals, [](const store::IntervalRecord& record) {
+    return Json{{"start", refresh::start_text(record.start)},
+                {"end", refresh::start_text(record.end)},
+                {"state", name_of(record.state)},
+                {"rows", record.state == State::Complete ? Json(record.rows) : Json()},
+                {"attempts", record.attempts},
+                {"error", text_or_null(record.error)}};
+  });
+  return json;
 }
 
 Json of_pins(const store::Pointer& pointer) {
@@ -210,6 +228,10 @@ std::string as_json(const workspace::StoredTable& table) {
                                   {"bytes", part.bytes},
                                   {"digest", part.digest.hex()}};
                     })}});
+}
+
+std::string as_json(const workspace::IntervalStatus& status) {
+  return finished({{"name", status.name}, {"timezone", status.timezone}, {"epochs", list_of(status.epochs, of_epoch)}});
 }
 
 std::string as_json(const workspace::Checked& checked) {

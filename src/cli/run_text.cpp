@@ -63,7 +63,9 @@ std::string as_text(const workspace::Report& report) {
   for (const workspace::TableReport& model : report.models) {
     const store::Outcome& outcome = model.outcome;
     if (outcome.state == State::Failed || (outcome.state == State::Complete && is_work(outcome.action))) {
-      add_lines(grid, verb_of(outcome), model, outcome.reason);
+      add_lines(
+          grid, verb_of(outcome), model,
+          outcome.intervals ? fmt("{}; {}", counted(*outcome.intervals, "interval"), outcome.reason) : outcome.reason);
     } else {
       ++others[verb_of(outcome)];
     }

@@ -2,6 +2,7 @@
 
 #include "base/fmt.hpp"
 #include "base/walk.hpp"
+#include "compile/keyed_schema.hpp"
 #include "compile/scope.hpp"
 
 namespace headrace::compile {
@@ -13,6 +14,7 @@ Binding bind_models(engine::Engine& engine, const project::Definition& definitio
   const std::vector<project::Node>& nodes = definition.nodes;
   Binding binding;
   binding.schemas.resize(nodes.size());
+  binding.queries.resize(nodes.size());
   const SchemaOf schema_of = [&](NodeIndex index) -> const engine::Schema& { return binding.schemas[index].value(); };
   const store::Manifest manifest = outline_of(definition);
   Scope scope(engine, manifest, now,
@@ -29,6 +31,9 @@ Binding bind_models(engine::Engine& engine, const project::Definition& definitio
     scope.supply_reads_of(connection, index);
     engine::BoundQuery query(connection, query_of(definition, node, schema_of));
     if (node.facts.dynamic) return known.of_last_run(index);
+    binding.queries[index] = query.schema();
+    if (keeps_past(node.header.method))
+      return keyed_schema(node.header, query.schema(), known.of_last_run(index).value_or(engine::Schema()));
     if (node.kind == Kind::Table && query.can_be_held()) {
       scope.hold(index, std::make_shared<engine::HeldRows>(query.statement().names(), query.statement().types()),
                  node.named_with_main);

@@ -14,6 +14,8 @@ namespace headrace::compile {
 struct Binding {
   /// By node. Nothing for a macro, and for what is unwanted, failed, or reads something with unknown columns.
   std::vector<std::optional<engine::Schema>> schemas;
+  /// The same for their queries alone, of which a merge or history table may have more columns.
+  std::vector<std::optional<engine::Schema>> queries;
   std::vector<Problem> problems;
   std::vector<std::string> notices;
 };
@@ -21,7 +23,7 @@ struct Binding {
 /// What binding cannot work out from SQL. Both are called from several threads.
 struct KnownColumns {
   std::function<engine::Schema(project::NodeIndex)> of_source;
-  /// Of a model whose columns depend on its data, as they were when it last ran.
+  /// Of a model whose columns depend on its data or its past, as they were when it last ran.
   std::function<std::optional<engine::Schema>(project::NodeIndex)> of_last_run;
 };
 

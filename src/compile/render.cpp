@@ -31,7 +31,8 @@ store::Manifest outline_of(const project::Definition& definition) {
                                 .file = node.file,
                                 .reads = node.reads,
                                 .sql = is_stored(node.kind) ? "" : runnable_sql(node, definition.config.vars),
-                                .reads_clock = node.facts.reads_clock});
+                                .reads_clock = node.facts.reads_clock,
+                                .has_intervals = node.header.method == project::Method::Interval});
   }
   return manifest;
 }

@@ -7,16 +7,13 @@
 #include "engine/quote.hpp"
 
 namespace headrace::engine {
-namespace {
 
-/// `value` as the column's type. A collation is no part of a cast, and NULL is no type that one can name.
-std::string restored(const std::string& value, const Column& column) {
+// A collation is no part of a cast, and NULL is no type that one can name.
+std::string cast_sql(const std::string& value, const Column& column) {
   if (column.untyped()) return "NULL";
   if (column.collated()) return fmt("CAST({} AS VARCHAR) COLLATE {}", value, column.type.substr(kCollatedText.size()));
   return fmt("CAST({} AS {})", value, column.type);
 }
-
-}  // namespace
 
 const Column* find_column(const Schema& schema, std::string_view name) {
   const auto found = std::ranges::find(schema, lower(name), [](const Column& column) { return lower(column.name); });
@@ -100,9 +97,9 @@ std::string scan_sql(const Version& version, const std::filesystem::path& folder
   for (const Column& column : version.schema) {
     const std::string name = quote_name(column.name);
     if (version.parts.empty()) {
-      columns.push_back(fmt("{} AS {}", restored("NULL", column), name));
+      columns.push_back(fmt("{} AS {}", cast_sql("NULL", column), name));
     } else if (column.encoded || version.mixed || version.hive) {
-      columns.push_back(fmt("{} AS {}", restored("part." + name, column), name));
+      columns.push_back(fmt("{} AS {}", cast_sql("part." + name, column), name));
     } else {
       columns.push_back(name);
     }

@@ -13,6 +13,7 @@ namespace headrace::engine {
 
 inline constexpr std::string_view kNullType = R"("NULL")";
 inline constexpr std::string_view kCollatedText = "VARCHAR COLLATE ";
+inline constexpr std::string_view kZonedType = "TIMESTAMP WITH TIME ZONE";
 
 struct Column {
   std::string name;
@@ -23,6 +24,11 @@ struct Column {
 
   [[nodiscard]] bool untyped() const { return type == kNullType; }
   [[nodiscard]] bool collated() const { return type.starts_with(kCollatedText); }
+  [[nodiscard]] bool zoned() const { return type == kZonedType; }
+  /// A date, or a timestamp of any kind.
+  [[nodiscard]] bool is_time() const {
+    return type == "DATE" || (type.starts_with("TIMESTAMP") && !type.contains('['));
+  }
   bool operator==(const Column& other) const { return name == other.name && type == other.type; }
   auto fields(this auto& self) { return std::tie(self.name, self.type, self.encoded); }
 };
@@ -31,6 +37,9 @@ using Schema = std::vector<Column>;
 
 /// The column of that name in any letter case, or null.
 const Column* find_column(const Schema& schema, std::string_view name);
+
+/// SQL for `value` as the column's type.
+std::string cast_sql(const std::string& value, const Column& column);
 
 std::vector<std::string> names_of(const Schema& schema);
 

@@ -63,10 +63,13 @@ std::expected<Plan, std::string> plan_for(engine::Connection& connection, const 
 
 bool leaves_answer_open(engine::Connection& connection, const project::Definition& definition,
                         const project::Node& model) {
-  // Only asked of a model that has a plan, and so can be written out.
-  const FlatQuery query(connection, definition, model);
-  return !query.open_choice(query.root).empty() ||
-         any_node(query.root, true, [](const Tree& node) { return is(node, "ref_type", "ASOF"); });
+  try {
+    const FlatQuery query(connection, definition, model);
+    return !query.open_choice(query.root).empty() ||
+           any_node(query.root, true, [](const Tree& node) { return is(node, "ref_type", "ASOF"); });
+  } catch (const Unproven&) {
+    return true;
+  }
 }
 
 std::string with_uses(const std::vector<std::string>& scans, const std::string& sql) {

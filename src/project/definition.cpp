@@ -6,6 +6,7 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "project/graph.hpp"
+#include "project/method_keys.hpp"
 #include "project/parses.hpp"
 
 namespace headrace::project {
@@ -112,7 +113,8 @@ void check_model(const Definition& definition, const Node& node, std::vector<Pro
                           1});
     }
   }
-  if (node.kind != Kind::Table || node.header.is_volatile.value_or(false)) return;
+  if (node.kind != Kind::Table || node.header.method == Method::Interval || node.header.is_volatile.value_or(false))
+    return;
   const auto check = [&](const Node& part) {
     for (const sql::Call& call : part.facts.volatile_calls) {
       problems.push_back(
@@ -175,6 +177,7 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
                                   [](const Problem& problem) { return problem.code == Code::UntrackedInput; }),
                    problems.end());
   }
+  for (NodeIndex i = 0; i < nodes.size(); ++i) settle_method(definition, i, problems);
   for (const Node& node : nodes) {
     check_model(definition, node, problems);
     if (node.facts.depth >= kNoticeDepth) {

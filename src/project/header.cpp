@@ -1,9 +1,11 @@
 #include "project/header.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/method_keys.hpp"
 #include "project/yaml.hpp"
 #include "sql/tokens.hpp"
 
@@ -13,11 +15,26 @@ namespace {
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr std::string_view kMark = "headrace";
 
-Kind read_kind(const Yaml& yaml) {
+std::pair<Kind, Method> read_kind(const Yaml& yaml) {
   const std::string word = lower(yaml.text());
-  if (word == "table") return Kind::Table;
-  if (word == "view") return Kind::View;
-  yaml.refuse(fmt("unknown kind '{}'; a model is a table or a view", yaml.text()));
+  if (word == "view") return {Kind::View, Method::Plain};
+  for (const Method method : {Method::Plain, Method::Interval, Method::Merge, Method::History}) {
+    if (word == name_of(method)) return {Kind::Table, method};
+  }
+  yaml.refuse(fmt("unknown kind '{}'; use table, view, interval, merge or history", yaml.text()));
+}
+
+std::vector<std::string> read_column_names(const Yaml& yaml) {
+  std::vector<std::string> names;
+  for (std::string& name : yaml.texts()) {
+    if (std::ranges::contains(names, lower(name), lower)) yaml.refuse(fmt("'{}' lists {} twice", yaml.key(), name));
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void fill(auto& own, const auto& fallback) {
+  if (own.empty()) own = fallback;
 }
 
 ColumnRule read_column(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
@@ -44,12 +61,21 @@ std::optional<std::size_t> header_start(std::string_view text, std::size_t open)
 }  // namespace
 
 void Header::inherit(const Header& defaults) {
-  if (!kind) kind = defaults.kind;
+  if (!kind) std::tie(kind, method) = std::tie(defaults.kind, defaults.method);
   if (!is_volatile) is_volatile = defaults.is_volatile;
   if (!incremental) incremental = defaults.incremental;
-  if (description.empty()) description = defaults.description;
-  if (owner.empty()) owner = defaults.owner;
-  if (schema.empty()) schema = defaults.schema;
+  fill(description, defaults.description);
+  fill(owner, defaults.owner);
+  fill(schema, defaults.schema);
+  fill(keying.key, defaults.keying.key);
+  fill(keying.newest_by, defaults.keying.newest_by);
+  fill(keying.delete_when, defaults.keying.delete_when);
+  fill(keying.changed_at, defaults.keying.changed_at);
+  fill(keying.ignore, defaults.keying.ignore);
+  fill(timing.by, defaults.timing.by);
+  fill(timing.inputs, defaults.timing.inputs);
+  if (!timing.grain) timing.grain = defaults.timing.grain;
+  if (timing.split.key.empty()) timing.split = defaults.timing.split;
   for (const std::string& tag : defaults.tags) {
     if (!std::ranges::contains(tags, tag)) tags.push_back(tag);
   }
@@ -60,17 +86,42 @@ void Header::inherit(const Header& defaults) {
   }
 }
 
+bool Header::states(std::string_view key) const {
+  return std::ranges::contains(std::views::keys(lines), key);
+}
+
+int Header::line_of(std::string_view key) const {
+  const auto found = std::ranges::find(lines, key, &std::pair<std::string, int>::first);
+  return found == lines.end() ? 1 : found->second;
+}
+
 Header read_header(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
   Header header;
   const auto add_column = [&](const Yaml& column) { header.columns.push_back(read_column(column, file, problems)); };
-  yaml.read_keys(problems, {{"kind", [&](const Yaml& v) { header.kind = read_kind(v); }},
-                            {"description", [&](const Yaml& v) { header.description = v.text(); }},
-                            {"owner", [&](const Yaml& v) { header.owner = v.text(); }},
-                            {"schema", [&](const Yaml& v) { check_schema_name(v, header.schema = v.text()); }},
-                            {"tags", [&](const Yaml& v) { header.tags = v.texts(); }},
-                            {"volatile", [&](const Yaml& v) { header.is_volatile = v.flag(); }},
-                            {"incremental", [&](const Yaml& v) { header.incremental = v.flag(); }},
-                            {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }}});
+  const auto placed = [&](const Yaml& value) {
+    header.lines.emplace_back(value.key(), value.line());
+    return value;
+  };
+  Keying& keying = header.keying;
+  Timing& timing = header.timing;
+  yaml.read_keys(problems,
+                 {{"kind", [&](const Yaml& v) { std::tie(header.kind, header.method) = read_kind(placed(v)); }},
+                  {"key", [&](const Yaml& v) { keying.key = read_column_names(placed(v)); }},
+                  {"newest_by", [&](const Yaml& v) { keying.newest_by = placed(v).text(); }},
+                  {"delete_when", [&](const Yaml& v) { keying.delete_when = placed(v).text(); }},
+                  {"changed_at", [&](const Yaml& v) { keying.changed_at = placed(v).text(); }},
+                  {"ignore", [&](const Yaml& v) { keying.ignore = read_column_names(placed(v)); }},
+                  {"grain", [&](const Yaml& v) { timing.grain = read_grain(placed(v)); }},
+                  {"by", [&](const Yaml& v) { timing.by = placed(v).text(); }},
+                  {"inputs", [&](const Yaml& v) { timing.inputs = read_timed_inputs(placed(v), problems); }},
+                  {"split", [&](const Yaml& v) { timing.split = read_split(placed(v), problems); }},
+                  {"description", [&](const Yaml& v) { header.description = v.text(); }},
+                  {"owner", [&](const Yaml& v) { header.owner = v.text(); }},
+                  {"schema", [&](const Yaml& v) { check_schema_name(v, header.schema = v.text()); }},
+                  {"tags", [&](const Yaml& v) { header.tags = v.texts(); }},
+                  {"volatile", [&](const Yaml& v) { header.is_volatile = v.flag(); }},
+                  {"incremental", [&](const Yaml& v) { header.incremental = v.flag(); }},
+                  {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }}});
   return header;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "project/kind.hpp"
+#include "project/method.hpp"
 
 namespace headrace::project {
 
@@ -41,11 +42,21 @@ struct Header {
   std::string schema;
   std::vector<std::string> tags;
   std::vector<ColumnRule> columns;
+  /// Said together with `kind`.
+  Method method = Method::Plain;
+  Keying keying;
+  Timing timing;
+  /// Where the model itself states `kind` and the keys of those two.
+  std::vector<std::pair<std::string, int>> lines;
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.is_volatile, self.incremental, self.description, self.owner, self.schema, self.tags,
-                    self.columns);
+                    self.columns, self.method, self.keying, self.timing, self.lines);
   }
+
+  [[nodiscard]] bool states(std::string_view key) const;
+  /// The first line, if it does not state the key itself.
+  [[nodiscard]] int line_of(std::string_view key) const;
 
   /// Takes from `defaults` what this leaves unsaid. Tags and columns add up.
   void inherit(const Header& defaults);

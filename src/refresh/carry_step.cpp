@@ -20,6 +20,7 @@ void carry(Execution& execution, NodeIndex index) {
   entry.contract = kept->contract;
   entry.seconds = kept->seconds;
   entry.grows = kept->grows;
+  entry.past = kept->past;
 }
 
 }  // namespace headrace::refresh

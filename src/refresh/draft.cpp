@@ -2,17 +2,24 @@
 
 #include <algorithm>
 
+#include "compile/side_scope.hpp"
+
 namespace headrace::refresh {
 
 Draft::~Draft() {
   for (const engine::Part& part : parts_) execution_.store.parts.discard(part);
 }
 
-engine::Written Draft::write(const engine::Query& query) {
+engine::Written Draft::write(const engine::Query& query, const compile::Scope::ScanOf& scan_of) {
   const auto attempt = [&] {
     execution_.stop.check();
     engine::Connection connection(execution_.engine);
-    execution_.scope.supply_reads_of(connection, index_);
+    std::optional<compile::SideScope> side;
+    if (scan_of) {
+      side.emplace(connection, execution_.manifest, index_, execution_.run.as_of, scan_of);
+    } else {
+      execution_.scope.supply_reads_of(connection, index_);
+    }
     engine::Written written = write_part(connection, query, execution_.store.parts.new_path(execution_.run.id));
     const std::scoped_lock lock(mutex_);
     parts_.push_back(written.version.parts.front());
@@ -29,6 +36,7 @@ engine::Written Draft::write(const engine::Query& query) {
 }
 
 std::vector<engine::Part> Draft::keep(const engine::Version& version) {
+  const std::scoped_lock lock(mutex_);
   const auto taken = std::ranges::partition(parts_, [&](const engine::Part& part) {
     return !std::ranges::contains(version.parts, part.file, &engine::Part::file);
   });

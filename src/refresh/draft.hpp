@@ -16,10 +16,11 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
   ~Draft();
 
-  /// Writes one part. The query may use all that the model's own SQL may. Thread-safe.
-  engine::Written write(const engine::Query& query);
+  /// Writes one part. The query may use all that the model's own SQL may. With `scan_of`, its inputs have those
+  /// rows instead of their own. Thread-safe.
+  engine::Written write(const engine::Query& query, const compile::Scope::ScanOf& scan_of = {});
 
-  /// The parts of `version` that were written here, which now belong to the store.
+  /// The parts of `version` that were written here, which now belong to the store. Thread-safe.
   std::vector<engine::Part> keep(const engine::Version& version);
 
  private:

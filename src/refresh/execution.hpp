@@ -25,6 +25,8 @@ struct Slot {
   const store::Entry* before = nullptr;
   /// The entry whose version it must keep, if it is carried or pinned and has one.
   const store::Entry* kept = nullptr;
+  /// The last merge or history table of its name, or null.
+  const store::Entry* past = nullptr;
   std::optional<engine::Version> version;
   Digest content;
   std::optional<store::Outcome> outcome;

@@ -70,7 +70,7 @@ Update maintain(const Build& build) {
   if (!update) {
     update = compute_in_full(build);
   } else if (build.execution.request.verify) {
-    check_shortcut(build, *update);
+    check_shortcut(build, compute_in_full(build).version, *update);
   }
   if (build.only_rows_changed && update->action == store::Action::Computed)
     update->remark = "computed in full, since " + why_full;

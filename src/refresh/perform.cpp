@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "refresh/executor.hpp"
+#include "refresh/past.hpp"
 #include "refresh/standings.hpp"
 #include "sources/land.hpp"
+#include "store/interval_work.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
 
@@ -23,7 +25,7 @@ bool tables_differ(const Execution& execution, const store::Manifest& before) {
     if (entry.kind == project::Kind::View && (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
       return true;
   }
-  return entries.size() != before.entries.size();
+  return entries.size() != before.entries.size() || execution.manifest.dormant.size() != before.dormant.size();
 }
 
 /// A file that was left in place may have been rewritten while models read it.
@@ -32,6 +34,12 @@ void check_sources(Execution& execution) {
     const auto& source = execution.definition.nodes[i].source;
     if (source && execution.slots[i].version)
       sources::check_in_place(*source, *execution.slots[i].version, execution.store.parts);
+  }
+}
+
+void close_interval_work(const store::Catalog& catalog, const Execution& execution) {
+  for (const store::Entry& entry : execution.manifest.entries) {
+    if (entry.has_intervals && entry.standing == store::Standing::Fresh) clear_interval_work(catalog, entry.identity());
   }
 }
 
@@ -45,7 +53,10 @@ void publish(const Job& job, Execution& execution, store::Run& run) {
     if (!run.replay) complete.release = store::publish_release(catalog, *job.definition.files);
     if (!store::update_run(catalog, complete))
       throw Error(Code::Interrupted, "another process has closed this run; refresh again");
-    if (!run.replay) store::set_newest(catalog, run.id);
+    if (!run.replay) {
+      store::set_newest(catalog, run.id);
+      close_interval_work(catalog, execution);
+    }
     run = std::move(complete);
   });
   if (run.state != State::Complete) throw Error(Code::Cancelled, "the run was cancelled");
@@ -74,17 +85,20 @@ store::Manifest perform(const Job& job, store::Run& run) {
   store::Manifest manifest = compile::outline_of(job.definition);
   Journal journal(job.store);
   try {
-    const Predecessors predecessors = load_predecessors(job.store.catalog, load_pointer(job.store.catalog));
+    const Predecessors predecessors = load_predecessors(job.store.catalog, job.definition, run);
     Execution execution(job.definition, job.request, run, job.store, job.engine, journal, manifest);
     assign_standings(execution, predecessors);
+    assign_pasts(execution, run.replay ? predecessors.replayed : predecessors.newest);
     run.problem = execute(execution, job.is_cancelled, job.listener);
     run.seconds = stopwatch.seconds();
     for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
       if (const auto& outcome = execution.slots[i].outcome) run.outcomes.emplace_back(*outcome).entry = i;
     }
     if (!run.problem) {
+      const auto notices = run.replay ? std::vector<std::string>() : shelve_pasts(execution, predecessors.newest);
       run.changed = tables_differ(execution, predecessors.newest);
       publish(job, execution, run);
+      for (const std::string& notice : notices) job.listener.notice(notice);
     }
   } catch (...) {
     run.problem = current_problems().front();

@@ -39,6 +39,10 @@ std::string words_for(const Difference& difference, const std::function<std::str
       return difference.now == nullptr ? "it no longer reads the clock" : "it reads the clock";
     case Aspect::Volatile:
       return difference.now == nullptr ? "it is no longer volatile" : "it is volatile";
+    case Aspect::Header:
+      return difference.before != nullptr && difference.now != nullptr ? "its header changed" : "its kind changed";
+    case Aspect::Past:
+      break;
   }
   return "";
 }
@@ -59,6 +63,7 @@ std::vector<Difference> differences(const store::KeyParts& before, const store::
     ++old;
   }
   for (; old != before.end(); ++old) found.push_back({&*old, nullptr});
+  std::erase_if(found, [](const Difference& difference) { return difference.part().aspect == Aspect::Past; });
   return found;
 }
 

@@ -54,6 +54,7 @@ struct Difference {
   [[nodiscard]] const store::KeyPart& part() const { return now != nullptr ? *now : *before; }
 };
 
+/// Leaves out the past of a merge or history table, which moves with every batch and is no reason for another.
 std::vector<Difference> differences(const store::KeyParts& before, const store::KeyParts& now);
 
 /// As in "var floor changed; raw.events: 1 new file".

@@ -10,6 +10,13 @@
 
 namespace headrace::refresh {
 
+/// Intervals to compute again, though nothing has marked them: those that overlap the range. `to` is excluded.
+struct Backfill {
+  std::string model;
+  Timestamp from;
+  Timestamp to;
+};
+
 struct Request {
   project::Selection selection;
   /// Ignore all run keys.
@@ -27,6 +34,9 @@ struct Request {
   /// NAME=VALUE.
   std::vector<std::string> vars;
   std::string actor;
+  /// The merge and history models whose past is discarded. It needs `yes`.
+  std::vector<std::string> reset;
+  std::optional<Backfill> backfill;
 };
 
 struct Progress {

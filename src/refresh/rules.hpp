@@ -1,5 +1,6 @@
 #pragma once
 
+#include "refresh/compaction.hpp"
 #include "refresh/feed.hpp"
 
 // For each kind of plan: all the work, which leaves a memo, and the work for a change, which may throw `FullWork`.
@@ -13,10 +14,5 @@ Update update_by(Feed& feed, const incremental::GroupsPlan& plan);
 
 Update build_by(Feed& feed, const incremental::PartitionsPlan& plan);
 Update update_by(Feed& feed, const incremental::PartitionsPlan& plan);
-
-/// Parts below this many rows cost more to open than to read.
-inline constexpr std::int64_t kFullPartRows = 250'000;
-/// When a table has more small parts than this, they are compacted.
-inline constexpr std::size_t kMostSmallParts = 16;
 
 }  // namespace headrace::refresh

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "project/method_keys.hpp"
+
 namespace headrace::refresh {
 
 using store::Aspect;
@@ -33,6 +35,8 @@ store::KeyParts key_parts_of(const project::Node& model, const Capture& capture)
   if (model.kind == project::Kind::Table && model.header.is_volatile.value_or(false)) {
     parts.push_back({Aspect::Volatile, "", Hasher().add(capture.run.text).add(model.name).finish()});
   }
+  if (model.header.method != project::Method::Plain)
+    parts.push_back({Aspect::Header, "", digest_of_method(model.header)});
   const auto place = [](const KeyPart& part) { return std::tie(part.aspect, part.name); };
   std::ranges::sort(parts, {}, place);
   parts.erase(std::ranges::unique(parts, {}, place).begin(), parts.end());

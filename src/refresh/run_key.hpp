@@ -19,7 +19,7 @@ struct Capture {
   RunId run;
 };
 
-/// Everything that decides the rows of `model`.
+/// Everything that decides the rows of `model`, but for the past of a merge or history table.
 store::KeyParts key_parts_of(const project::Node& model, const Capture& capture);
 
 RunKey key_of(const store::KeyParts& parts);

@@ -40,8 +40,7 @@ bool equal_but_for_rounding(engine::Connection& connection, const engine::Versio
 
 }  // namespace
 
-void check_shortcut(const Build& build, Update& update) {
-  const engine::Version full = compute_in_full(build).version;
+void check_shortcut(const Build& build, const engine::Version& full, Update& update) {
   engine::Connection connection(build.execution.engine);
   if (full.content() == update.version.content() ||
       equal_but_for_rounding(connection, full, update.version, build.execution.store.parts.folder())) {

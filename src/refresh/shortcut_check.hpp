@@ -4,8 +4,8 @@
 
 namespace headrace::refresh {
 
-/// Runs the author's query in full, and throws `ShortcutDiffers` unless `update` has the same rows. Floats may differ
-/// by one part in 10^9. Where the SQL allows several answers, a difference proves nothing, and is only noted.
-void check_shortcut(const Build& build, Update& update);
+/// Throws `ShortcutDiffers` unless `update` has the same rows as the `full` computation. Floats may differ by
+/// one part in 10^9. Where the SQL allows several answers, a difference proves nothing, and is only noted.
+void check_shortcut(const Build& build, const engine::Version& full, Update& update);
 
 }  // namespace headrace::refresh

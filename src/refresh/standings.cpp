@@ -1,7 +1,10 @@
 #include "refresh/standings.hpp"
 
+#include <algorithm>
 #include <map>
 
+#include "base/fmt.hpp"
+#include "refresh/update.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
 
@@ -9,16 +12,28 @@ namespace headrace::refresh {
 
 using store::Standing;
 
-Predecessors load_predecessors(const store::Catalog& catalog, const store::Pointer& pointer) {
+Predecessors load_predecessors(const store::Catalog& catalog, const project::Definition& definition,
+                               const store::Run& run) {
+  const store::Pointer pointer = load_pointer(catalog);
   const auto manifest_of = [&](const RunId& id) {
     return load_manifest(catalog, find_run(catalog, id).value().manifest.value());
   };
   Predecessors predecessors;
   if (pointer.newest) predecessors.newest = manifest_of(*pointer.newest);
   std::map<RunId, store::Manifest> manifests;
-  for (const auto& [model, run] : pointer.pinned_models) {
-    if (!manifests.contains(run)) manifests[run] = manifest_of(run);
-    predecessors.pinned.entries.push_back(manifests[run].at(model));
+  for (const auto& [model, id] : pointer.pinned_models) {
+    if (!manifests.contains(id)) manifests[id] = manifest_of(id);
+    predecessors.pinned.entries.push_back(manifests[id].at(model));
+  }
+  const auto keyed =
+      std::ranges::find_if(definition.nodes, [](const auto& node) { return keeps_past(node.header.method); });
+  if (const auto then =
+          run.replay && keyed != definition.nodes.end() ? last_refresh_by(catalog, run.as_of) : std::nullopt) {
+    if (then->expired) {
+      throw Error(Code::VersionGone, fmt("the rows that {} had at {} are no longer kept; choose a later time",
+                                         keyed->name, to_text(run.as_of)));
+    }
+    predecessors.replayed = manifest_of(then->id);
   }
   return predecessors;
 }
@@ -40,6 +55,8 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
     if (may_keep && pinned[i] != nullptr) {
       entry.standing = Standing::Pinned;
       slot.kept = pinned[i];
+      if (backfills(execution, i))
+        throw Error(Code::Usage, fmt("{} is pinned; unpin it before a backfill", entry.name));
     } else if (!needed[i] || (excluded[i] && can_be_carried)) {
       entry.standing = Standing::Carried;
       slot.kept = can_be_carried ? before[i] : nullptr;

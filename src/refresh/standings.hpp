@@ -11,9 +11,13 @@ struct Predecessors {
   store::Manifest newest;
   /// The frozen models, as they were in the runs that they are pinned to.
   store::Manifest pinned;
+  /// For a replay with merge or history models: that of the last complete refresh by its time.
+  store::Manifest replayed;
 };
 
-Predecessors load_predecessors(const store::Catalog& catalog, const store::Pointer& pointer);
+/// Throws `VersionGone` if a replay needs a run that has expired.
+Predecessors load_predecessors(const store::Catalog& catalog, const project::Definition& definition,
+                               const store::Run& run);
 
 /// Decides which nodes are refreshed, carried or pinned, and sets each slot's `before` and `kept`. The chosen nodes
 /// are refreshed with all that they read, up to what is pinned, or excluded and built already.

@@ -4,6 +4,8 @@
 #include "checks/contract.hpp"
 #include "refresh/column_cutoff.hpp"
 #include "refresh/maintain.hpp"
+#include "refresh/methods.hpp"
+#include "refresh/past.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/steps.hpp"
 #include "store/objects.hpp"
@@ -13,6 +15,7 @@ namespace headrace::refresh {
 namespace {
 
 using engine::Version;
+using project::Method;
 
 /// Below this many rows, planning and opening files cost more than the rows do.
 constexpr std::int64_t kSmallRows = 50'000;
@@ -36,6 +39,13 @@ void share_equal_parts(Version& version, const Version& current, bool ordered) {
   }
 }
 
+Update update_by_method(const Build& build) {
+  const Method method = build.node.header.method;
+  if (method == Method::Interval) return update_intervals(build);
+  if (method == Method::Merge) return update_merge(build);
+  return method == Method::History ? update_history(build) : maintain(build);
+}
+
 class TableStep {
  public:
   TableStep(Execution& execution, NodeIndex index)
@@ -44,27 +54,32 @@ class TableStep {
         index_(index),
         node_(execution.definition.nodes[index]),
         slot_(execution.slots[index]),
+        method_(node_.header.method),
+        before_(keeps_past(method_) ? slot_.past : slot_.before),
         entry_(execution.manifest.entries[index]),
         parts_(key_parts_of(node_, execution.capture())),
         key_(key_of(parts_)) {}
 
   void run() {
-    const store::Entry* before = slot_.before;
-    if (before != nullptr && before->version) {
-      current_ = store::find_version(catalog_, *before->version);
+    if (before_ != nullptr && before_->version) {
+      current_ = keeps_past(method_) ? load_past(execution_, index_) : store::find_version(catalog_, *before_->version);
       current_is_intact_ = current_ && execution_.store.parts.intact(*current_);
-      entry_.seconds = before->seconds;
-      entry_.grows = before->grows;
+      entry_.seconds = before_->seconds;
+      entry_.grows = before_->grows;
     }
+    if (keeps_past(method_)) add_past_to_key();
+    const bool is_backfill = backfills(execution_, index_);
     const Match match = find_match();
-    const auto previous =
-        match != Match::Current && current_ ? store::find_result(catalog_, before->key.value()) : std::nullopt;
-    const Step step = plan_step({parts_, match, previous ? &previous->parts : nullptr, execution_.request.everything,
-                                 [this](const std::string& identity) { return news_of(identity); }});
+    const auto previous = match != Match::Current || is_backfill ? find_previous() : std::nullopt;
+    Step step = plan_step({parts_, match, previous ? &previous->parts : nullptr, execution_.request.everything,
+                           [this](const std::string& identity) { return news_of(identity); }});
+    if (is_backfill) step = {Move::Compute, step.move == Move::Reuse ? "backfill" : "backfill; " + step.reason};
+    if (keeps_past(method_) && is_reset(execution_.request, entry_)) step = {Move::Compute, "its past was reset"};
+    // An interval model also depends on time columns that its SQL may not name.
+    const bool may_cut_off = step.move == Move::TryShortcuts && current_is_intact_ && method_ != Method::Interval;
     if (step.move == Move::Reuse) {
       reuse(match == Match::Current ? *std::move(current_) : *std::move(earlier_), step.reason);
-    } else if (step.move == Move::TryShortcuts && current_is_intact_ &&
-               uses_only_unchanged_columns(execution_, index_, previous->parts, *current_)) {
+    } else if (may_cut_off && uses_only_unchanged_columns(execution_, index_, previous->parts, *current_)) {
       record({parts_, current_->id(), previous->run, previous->reason, previous->memo});
       reuse(*std::move(current_), "only columns that it does not use changed");
     } else {
@@ -75,8 +90,31 @@ class TableStep {
   }
 
  private:
+  /// How the current version came about.
+  [[nodiscard]] std::optional<store::Result> find_previous() const {
+    auto result = current_ ? store::find_result(catalog_, before_->key.value()) : std::nullopt;
+    // A twin or a failed run may have answered the key with other parts, and the memo is about those.
+    if (result && result->version != before_->version) result->memo = {};
+    return result;
+  }
+
+  /// The batch that was just applied keeps the key that it had then.
+  void add_past_to_key() {
+    entry_.past = {method_, node_.header.keying.key};
+    const auto last = find_previous();
+    if (last && differences(last->parts, parts_).empty() && !execution_.request.everything) {
+      parts_ = last->parts;
+    } else {
+      // A history holds the time of the run that made it, so no other run may take it.
+      Hasher past;
+      past.add(current_ ? current_->content() : Digest()).add(method_ == Method::History ? execution_.run.id.text : "");
+      parts_.push_back({store::Aspect::Past, "", past.finish()});
+    }
+    key_ = key_of(parts_);
+  }
+
   Match find_match() {
-    if (current_ && slot_.before->key == key_) return current_is_intact_ ? Match::Current : Match::Damaged;
+    if (current_ && before_->key == key_) return current_is_intact_ ? Match::Current : Match::Damaged;
     const auto result = store::find_result(catalog_, key_);
     // What a twin found in this very run is passed over, or the report would depend on which of them came first.
     if (result && result->run != execution_.run.id) earlier_ = store::find_version(catalog_, result->version);
@@ -106,9 +144,10 @@ class TableStep {
                 parts_,     current, previous, current != nullptr && step.move == Move::TryShortcuts,
                 draft};
     build.query.small = is_small();
-    Update update = maintain(build);
+    Update update = update_by_method(build);
 
     outcome.action = update.action;
+    outcome.intervals = update.intervals;
     if (!update.remark.empty()) outcome.reason += "; " + update.remark;
     outcome.notes = std::move(update.notes);
     if (current_) outcome.notes.append_range(schema_changes(current_->schema, update.version.schema));
@@ -159,6 +198,9 @@ class TableStep {
   NodeIndex index_;
   const project::Node& node_;
   Slot& slot_;
+  Method method_;
+  /// What it goes on from, or null.
+  const store::Entry* before_;
   store::Entry& entry_;
   store::KeyParts parts_;
   RunKey key_;

@@ -23,6 +23,12 @@ struct Build {
   /// Nothing but its inputs' rows differs from `previous`, and the run allows shortcuts.
   bool only_rows_changed;
   Draft& draft;
+
+  [[nodiscard]] std::string scan(const engine::Version& version) const;
+  /// All rows of a query whose columns are all text.
+  [[nodiscard]] std::vector<engine::TextRow> ask(const std::string& sql) const;
+  /// Writes the schema's columns of `rows` as one part, with exactly its types.
+  [[nodiscard]] engine::Version write_as(const engine::Schema& schema, const std::string& rows) const;
 };
 
 struct Update {
@@ -39,7 +45,12 @@ struct Update {
   std::shared_ptr<const engine::HeldRows> held;
   /// As in `store::Entry`.
   bool grows = false;
+  /// As in `store::Outcome`.
+  std::optional<std::int64_t> intervals;
 };
+
+/// Whether the run is a backfill of that model.
+bool backfills(const Execution& execution, NodeIndex index);
 
 /// Runs the author's query as it stands.
 Update compute_in_full(const Build& build);

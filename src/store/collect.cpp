@@ -40,11 +40,12 @@ std::vector<Run> mark(Store& store, const project::Config& config, Timestamp now
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (keep[i] == Keep::Nothing) {
       expired.push_back(std::move(runs[i]));
-    } else if (runs[i].manifest) {
-      roots.manifests[*runs[i].manifest] |= keep[i] == Keep::Tables;
-    } else if (keep[i] == Keep::Tables) {
-      roots.versions.insert_range(versions_found_by(store.catalog, runs[i].id));
+      continue;
     }
+    if (runs[i].manifest) roots.manifests[*runs[i].manifest] |= keep[i] == Keep::Tables;
+    // The finished intervals of an unfinished model are in no manifest.
+    if (keep[i] == Keep::Tables && runs[i].state != State::Complete)
+      roots.versions.insert_range(versions_found_by(store.catalog, runs[i].id));
   }
   return expired;
 }
@@ -81,7 +82,7 @@ std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool d
     if (root == roots.manifests.end()) {
       if (!dry_run) remove_manifest(catalog, id);
     } else if (root->second) {
-      for (const Entry& entry : load_manifest(catalog, id).entries) {
+      for (const Entry& entry : load_manifest(catalog, id).with_dormant()) {
         if (entry.version) roots.versions.insert(*entry.version);
         if (entry.key) keys.insert(*entry.key);
       }

@@ -14,6 +14,12 @@ std::string Entry::identity() const {
   return kind == project::Kind::Source && schema.empty() ? name : lower(name);
 }
 
+std::vector<Entry> Manifest::with_dormant() const {
+  std::vector<Entry> all = entries;
+  all.append_range(dormant);
+  return all;
+}
+
 std::vector<const Entry*> Manifest::counterparts_in(const Manifest& other) const {
   std::unordered_map<std::string, const Entry*> known;
   for (const Entry& entry : other.entries) known[entry.identity()] = &entry;

@@ -10,6 +10,7 @@
 #include "base/ids.hpp"
 #include "engine/version.hpp"
 #include "project/kind.hpp"
+#include "project/method.hpp"
 
 namespace headrace::store {
 
@@ -21,6 +22,14 @@ enum class Standing : std::uint8_t {
   Carried,
   /// It is frozen at an earlier run.
   Pinned,
+};
+
+/// How the rows of a merge or history table came together.
+struct Past {
+  project::Method method = project::Method::Merge;
+  std::vector<std::string> key;
+
+  auto fields(this auto& self) { return std::tie(self.method, self.key); }
 };
 
 /// One name in a run.
@@ -50,13 +59,17 @@ struct Entry {
   double seconds = 0;
   /// Its next version will probably share parts with this one, so its readers prepare to work from the change.
   bool grows = false;
+  bool has_intervals = false;
+  /// If its rows cannot be computed again.
+  std::optional<Past> past;
 
   /// What matches it with the same thing in another run.
   [[nodiscard]] std::string identity() const;
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
-                    self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows);
+                    self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows,
+                    self.has_intervals, self.past);
   }
 };
 
@@ -65,8 +78,13 @@ struct Manifest {
   /// Upstream first.
   std::vector<Entry> entries;
   std::string timezone = "UTC";
+  /// The last state of each merge or history table that is now gone, of another kind, or pinned to an older one. It
+  /// passes from run to run until the model goes on from it, or is reset.
+  std::vector<Entry> dormant;
 
-  auto fields(this auto& self) { return std::tie(self.entries, self.timezone); }
+  auto fields(this auto& self) { return std::tie(self.entries, self.timezone, self.dormant); }
+
+  [[nodiscard]] std::vector<Entry> with_dormant() const;
 
   /// For each entry, the one of the same identity and kind in `other`, or null.
   [[nodiscard]] std::vector<const Entry*> counterparts_in(const Manifest& other) const;

@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "base/ids.hpp"
+#include "store/interval.hpp"
 
 namespace headrace::store {
 
 /// Stored and hashed, so new values go at the end.
-enum class Aspect : std::uint8_t { Sql, View, Macro, Var, Input, Timezone, Engine, Clock, Volatile };
+enum class Aspect : std::uint8_t { Sql, View, Macro, Var, Input, Timezone, Engine, Clock, Volatile, Header, Past };
 
 /// One of the things that decide a model's rows.
 struct KeyPart {
@@ -58,8 +59,12 @@ struct Memo {
   std::vector<Slice> slices;
   /// Tables that are kept for as long as the result is in the newest run.
   std::vector<VersionId> states;
+  /// Of an interval model.
+  Epoch epoch;
 
-  auto fields(this auto& self) { return std::tie(self.plan, self.basis, self.shapes, self.slices, self.states); }
+  auto fields(this auto& self) {
+    return std::tie(self.plan, self.basis, self.shapes, self.slices, self.states, self.epoch);
+  }
 };
 
 /// The knowledge that a run key gives a version.

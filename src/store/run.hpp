@@ -56,10 +56,12 @@ struct Outcome {
   std::int64_t rows_added = 0;
   std::int64_t rows_removed = 0;
   std::optional<Problem> problem;
+  /// Of an interval model: how many ran.
+  std::optional<std::int64_t> intervals;
 
   auto fields(this auto& self) {
     return std::tie(self.entry, self.state, self.action, self.reason, self.seconds, self.notes, self.rows_added,
-                    self.rows_removed, self.problem);
+                    self.rows_removed, self.problem, self.intervals);
   }
 };
 

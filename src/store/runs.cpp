@@ -110,6 +110,14 @@ void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit
   }
 }
 
+std::optional<Run> last_refresh_by(const Catalog& catalog, Timestamp time) {
+  std::optional<Run> last;
+  for (Run& run : select(catalog, "state = 2", {catalog.project})) {
+    if (!run.replay && run.as_of <= time && (!last || last->as_of < run.as_of)) last = std::move(run);
+  }
+  return last;
+}
+
 void request_cancel(const Catalog& catalog, const RunId& id) {
   catalog.database.execute("UPDATE runs SET cancel_requested = 1 WHERE id = $1 AND state < 2", {id.text});
 }
@@ -144,8 +152,9 @@ std::vector<Run> expiring_runs(const Catalog& catalog) {
 }
 
 void erase_run(const Catalog& catalog, const Run& run) {
-  catalog.database.execute("UPDATE runs SET manifest = NULL, record = $2 WHERE id = $1 AND expired = 1",
-                           {run.id.text, Bytes{pack(Run{.started_at = run.started_at, .as_of = run.as_of})}});
+  catalog.database.execute(
+      "UPDATE runs SET manifest = NULL, record = $2 WHERE id = $1 AND expired = 1",
+      {run.id.text, Bytes{pack(Run{.started_at = run.started_at, .as_of = run.as_of, .replay = run.replay})}});
 }
 
 }  // namespace headrace::store

@@ -26,6 +26,9 @@ Run run_named(const Catalog& catalog, std::string_view text);
 /// Visits those that have not expired, newest first, for as long as `visit` returns true.
 void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit);
 
+/// The last refresh that was complete with an as-of time up to `time`, even if it has expired.
+std::optional<Run> last_refresh_by(const Catalog& catalog, Timestamp time);
+
 /// Those that are pending or running.
 std::vector<Run> open_runs(const Catalog& catalog);
 

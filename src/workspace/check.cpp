@@ -2,6 +2,7 @@
 
 #include "checks/contract.hpp"
 #include "read/snapshot.hpp"
+#include "refresh/method_check.hpp"
 #include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
@@ -31,6 +32,7 @@ compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, cons
     const read::Snapshot live = read::open_run(*store, read::kLive);
     const store::Entry* entry = live.manifest.find(definition.nodes[index].name);
     if (entry == nullptr || !entry->version) return std::nullopt;
+    if (!definition.nodes[index].facts.dynamic && !entry->past) return std::nullopt;
     return load_version(store->catalog, *entry->version, entry->name).schema;
   };
   return compile::bind_models(engine, definition, with_relatives(definition, wanted, project::Direction::Upstream),
@@ -45,11 +47,15 @@ Checked check(Workspace& workspace, const project::Selection& selection, const s
   Checked checked{.notices = definition.notices};
   checked.notices.append_range(binding.notices);
   engine::Connection connection(engine);
+  const compile::SchemaOf schema_of = [&](NodeIndex index) -> const engine::Schema& {
+    return binding.schemas[index].value();
+  };
   for (NodeIndex i = 0; i < definition.nodes.size(); ++i) {
     const project::Node& node = definition.nodes[i];
     if (!binding.schemas[i]) continue;
     ++(is_landed(node.kind) ? checked.sources : checked.models);
     try {
+      if (binding.queries[i]) refresh::check_method(connection, definition, node, schema_of, *binding.queries[i]);
       checks::check_columns(connection, node.header.columns, *binding.schemas[i]);
     } catch (const Error& error) {
       binding.problems.push_back(error.problem());

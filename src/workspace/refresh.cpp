@@ -1,6 +1,7 @@
 #include "workspace/refresh.hpp"
 
 #include "refresh/perform.hpp"
+#include "refresh/request_check.hpp"
 #include "refresh/turn.hpp"
 #include "store/collect.hpp"
 #include "store/pointer.hpp"
@@ -25,7 +26,7 @@ struct Frozen {
           return options;
         }()),
         definition(workspace.load(engine, request.vars)) {
-    std::ignore = request.selection.chosen(definition);
+    check_request(request, definition, workspace.now());
   }
 
   engine::Engine engine;

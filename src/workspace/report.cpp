@@ -27,8 +27,11 @@ Report report_of(const store::Catalog& catalog, store::Run run, const store::Man
     const store::Entry& entry = manifest.entries[i];
     const bool quiet = next == run.outcomes.end() || next->entry != i;
     if (quiet && !is_stored(entry.kind)) continue;
+    store::Outcome outcome = quiet ? quiet_outcome(entry) : *next++;
+    if (entry.has_intervals && outcome.state == store::State::Complete)
+      outcome.intervals = outcome.intervals.value_or(0);
     (is_landed(entry.kind) ? report.sources : report.models)
-        .push_back({entry.name, entry.version, entry.rows, quiet ? quiet_outcome(entry) : *next++, quiet});
+        .push_back({entry.name, entry.version, entry.rows, std::move(outcome), quiet});
   }
   report.run = std::move(run);
   return report;

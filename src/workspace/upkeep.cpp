@@ -1,6 +1,7 @@
 #include "workspace/upkeep.hpp"
 
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/parallel.hpp"
@@ -25,7 +26,7 @@ std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
   });
   std::map<VersionId, std::set<std::string>> versions;
   for (const Digest& id : manifests) {
-    for (const store::Entry& entry : load_manifest(catalog, id).entries) {
+    for (const store::Entry& entry : load_manifest(catalog, id).with_dormant()) {
       if (entry.version) versions[*entry.version].insert(entry.name);
     }
   }

@@ -37,14 +37,14 @@ TEST(StoredFormat, OfAVersion) {
 
 TEST(StoredFormat, OfAResult) {
   expect_stored_as(Result{{{Aspect::Input, "a", {1, 2}, VersionId{{3, 4}}}}, {{5, 6}}, {"r"}, "why"},
-                   "95919404a16192010292030492050691a172a377687995920000909200009090");
+                   "95919404a16192010292030492050691a172a37768799692000090920000909094920000909090");
 }
 
 TEST(StoredFormat, OfAManifest) {
   const Entry entry{project::Kind::Seed, "n",    "s", "t", "f", {1}, "q", true, VersionId{{2, 3}}, 4, RunKey{{5, 6}},
                     Standing::Pinned,    {7, 8}, 0.5};
   expect_stored_as(Manifest{{entry}},
-                   "92919f03a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000c2a3555443");
+                   "9391dc001103a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000c2c2c0a355544390");
 }
 
 TEST(StoredFormat, OfARun) {
@@ -61,7 +61,7 @@ TEST(StoredFormat, OfARun) {
                               .outcomes = {outcome},
                               .problem = Problem{Code::Interrupted, "m", "f", 4}},
                    "9dd6ff00000001d7ff00000fa000000002cb3ff8000000000000a3616e6e00c2c3a3312e3091a3763d3191a17391a178"
-                   "9199010302a3776879cb3fe000000000000091a16e0203c09425a16da16604");
+                   "919a010302a3776879cb3fe000000000000091a16e0203c0c09425a16da16604");
 }
 
 TEST(Record, KeepsDefaultsForTheFieldsThatOlderBytesLack) {

@@ -1,0 +1,30 @@
+#include "refresh/compaction.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace headrace::refresh {
+
+std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine::Part>& parts) {
+  const auto is_small = [](const engine::Part& part) { return 2 * part.rows < kFullPartRows; };
+  const bool piled_up = std::cmp_greater(std::ranges::count_if(parts, is_small), kMostSmallParts);
+  std::vector<std::vector<std::size_t>> groups;
+  std::size_t filling = 0;
+  std::int64_t rows = kFullPartRows;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (!piled_up || !is_small(parts[i])) {
+      groups.push_back({i});
+      continue;
+    }
+    if (rows >= kFullPartRows) {
+      filling = groups.size();
+      groups.emplace_back();
+      rows = 0;
+    }
+    groups[filling].push_back(i);
+    rows += parts[i].rows;
+  }
+  return groups;
+}
+
+}  // namespace headrace::refresh

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/version.hpp"
+
+namespace headrace::refresh {
+
+/// Parts below this many rows cost more to open than to read.
+inline constexpr std::int64_t kFullPartRows = 250'000;
+/// When a table has more small parts than this, they are compacted.
+inline constexpr std::size_t kMostSmallParts = 16;
+
+/// The positions of the parts, in groups that should each be one part. All stand alone until small ones pile up.
+std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine::Part>& parts);
+
+}  // namespace headrace::refresh

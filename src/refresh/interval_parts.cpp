@@ -1,0 +1,63 @@
+#include "refresh/interval_parts.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "refresh/compaction.hpp"
+
+namespace headrace::refresh {
+
+std::vector<Piece> unmarked_pieces(const Build& build, const Calendar& calendar, const std::set<Interval>& marked) {
+  const engine::Version& current = *build.current;
+  const auto alike = [&](Interval a, Interval b) { return marked.contains(a) == marked.contains(b); };
+  std::vector<Piece> pieces;
+  for (std::size_t i = 0; i < current.parts.size(); ++i) {
+    const Intervals& held = build.previous->memo.epoch.holdings.at(i);
+    Piece piece{current.with({current.parts[i]})};
+    std::vector<std::string> ranges;
+    for (const auto stretch : std::views::chunk_by(held, alike)) {
+      if (marked.contains(stretch.front())) continue;
+      piece.holds.append_range(stretch);
+      ranges.push_back(calendar.within(stretch.front(), stretch.back()));
+    }
+    if (piece.holds.empty()) continue;
+    if (piece.holds != held)
+      piece.rows =
+          build.write_as(current.schema, fmt("FROM ({}) WHERE {}", build.scan(piece.rows), join(ranges, " OR ")));
+    pieces.push_back(std::move(piece));
+  }
+  return pieces;
+}
+
+void assemble(const Build& build, const engine::Schema& schema, std::vector<Piece> pieces, Update& update) {
+  std::ranges::sort(pieces, {},
+                    [](const Piece& piece) { return std::tie(piece.holds.front(), piece.rows.parts[0].row_sum); });
+  engine::Version loose{schema};
+  for (const Piece& piece : pieces) loose.append(piece.rows);
+  std::vector<Intervals>& holdings = update.memo.epoch.holdings;
+  if (build.previous != nullptr && build.current != nullptr && build.previous->memo.plan == update.memo.plan &&
+      build.current->content() == loose.content()) {
+    update.version = *build.current;
+    holdings = build.previous->memo.epoch.holdings;
+    return;
+  }
+
+  update.version = {schema};
+  for (const auto& group : compaction_groups(loose.parts)) {
+    engine::Version rows{schema};
+    std::set<Interval> holds;
+    for (const std::size_t position : group) {
+      rows.append(pieces[position].rows);
+      holds.insert_range(pieces[position].holds);
+    }
+    update.version.append(group.size() == 1 ? rows : build.write_as(schema, build.scan(rows)));
+    holdings.emplace_back(std::from_range, holds);
+  }
+  if (!pieces.empty()) return;
+  update.version = build.write_as(schema, build.scan(loose));
+  holdings.emplace_back();
+}
+
+}  // namespace headrace::refresh

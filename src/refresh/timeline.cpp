@@ -1,0 +1,130 @@
+#include "refresh/timeline.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/fmt.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "engine/exact.hpp"
+#include "engine/quote.hpp"
+#include "refresh/change.hpp"
+#include "refresh/null_times.hpp"
+#include "store/objects.hpp"
+
+namespace headrace::refresh {
+namespace {
+
+using engine::Version;
+using store::Reach;
+
+/// The times of the rows that are not equally often in both.
+std::string differing_times(const Build& build, const Version& before, const Version& after,
+                            const std::string& time_column) {
+  std::vector<std::string> forms{engine::quote_name(time_column)};
+  for (const engine::Column& column : after.schema)
+    forms.append_range(exact_forms(engine::quote_name(column.name), column));
+  return fmt(
+      "SELECT {} FROM (SELECT *, 1 AS headrace_sign FROM ({}) UNION ALL SELECT *, -1 FROM ({})) GROUP BY {} HAVING "
+      "sum(headrace_sign) <> 0",
+      forms[0], build.scan(after), build.scan(before), join(forms));
+}
+
+}  // namespace
+
+Timeline::Timeline(const Build& build, const project::TimedInput& input, const std::vector<Reach>& known)
+    : build_(build),
+      input_(input),
+      version_(build.execution.slots[input.node].version.value()),
+      calendar_(*build.node.header.timing.grain, build.execution.definition.config.timezone,
+                *find_column(version_.schema, input.time_column)),
+      reaches_(version_.parts.size()) {
+  std::map<Digest, const Reach*> by_part;
+  for (const Reach& reach : known) by_part[reach.part] = &reach;
+  parallel_for(reaches_.size(), build.execution.engine.threads(), [&](std::size_t i) {
+    const Digest part = identity_of(version_.parts[i], version_);
+    reaches_[i] = by_part.contains(part) ? *by_part.at(part)
+                                         : Reach{part, seeing(build.scan(version_.with({version_.parts[i]})))};
+  });
+  for (std::size_t i = 0; i < reaches_.size(); ++i) {
+    for (const Interval interval : reaches_[i].intervals) parts_seen_.emplace(interval, i);
+  }
+}
+
+// Times are gathered in stretches that are shorter than any interval, so the first and last of each say it all.
+Intervals Timeline::seeing(const std::string& rows) const {
+  using namespace std::chrono;
+  constexpr std::int64_t kFirst = Timestamp(sys_days(year(1) / 1 / 1)).time_since_epoch().count();
+  constexpr std::int64_t kLast = Timestamp(sys_days(year(9999) / 12 / 31)).time_since_epoch().count();
+  const microseconds stretch = build_.node.header.timing.grain == project::Grain::Hour ? minutes(15) : hours(8);
+  Intervals intervals;
+  for (const engine::TextRow& span : build_.ask(fmt(
+           "SELECT min(t)::VARCHAR, max(t)::VARCHAR FROM (SELECT {} AS t FROM ({})) GROUP BY t // {} ORDER BY min(t)",
+           calendar_.value_sql(), rows, stretch.count()))) {
+    if (!span[0] || std::stoll(*span[0]) < kFirst || std::stoll(*span[1]) > kLast)
+      refuse_null_times(build_, build_.scan(version_), input_.time_column, input_.name,
+                        "so they belong to no interval");
+    Interval interval = calendar_.interval_of(std::stoll(span[0].value()));
+    if (!intervals.empty()) interval = std::max(interval, calendar_.next(intervals.back()));
+    for (const std::int64_t last = std::stoll(*span[1]); calendar_.start(interval, input_.lookback) <= last;
+         interval = calendar_.next(interval)) {
+      // An hour that clocks skip is no interval.
+      if (calendar_.start(interval) < calendar_.start(calendar_.next(interval))) intervals.push_back(interval);
+      require_within_limit(intervals.size());
+    }
+  }
+  return intervals;
+}
+
+void Timeline::add_weights(std::map<Interval, std::int64_t>& rows) const {
+  for (const auto& [interval, part] : parts_seen_)
+    rows[interval] += version_.parts[part].rows / std::ssize(reaches_[part].intervals);
+}
+
+void Timeline::mark(const store::KeyPart& basis, const std::vector<Reach>& known, std::set<Interval>& marks) const {
+  if (basis.digest == version_.content()) return;
+  std::map<Digest, int> gain;
+  for (const Reach& reach : reaches_) ++gain[reach.part];
+  for (const Reach& reach : known) --gain[reach.part];
+  const auto reach_of_changed = [&](const std::vector<Reach>& reaches, int sign) {
+    std::set<Interval> intervals;
+    for (const Reach& reach : reaches) {
+      if (sign * gain[reach.part] > 0) intervals.insert_range(reach.intervals);
+    }
+    return intervals;
+  };
+  const std::set<Interval> added = reach_of_changed(reaches_, 1);
+  const std::set<Interval> removed = reach_of_changed(known, -1);
+
+  // Where parts were replaced, most rows may have stayed. If the earlier ones are gone, all count as changed.
+  if (std::ranges::any_of(added, [&](Interval interval) { return removed.contains(interval); })) {
+    store::Store& store = build_.execution.store;
+    if (const auto before = store::find_version(store.catalog, basis.version.value())) {
+      const Change change = change_between(*before, version_);
+      if (const Version gone = before->with(change.removed); store.parts.intact(gone))
+        return marks.insert_range(
+            seeing(differing_times(build_, gone, version_.with(change.added), input_.time_column)));
+    }
+  }
+  marks.insert_range(added);
+  marks.insert_range(removed);
+}
+
+std::set<std::size_t> Timeline::parts_for(Interval first, Interval last) const {
+  return {std::from_range,
+          std::views::values(std::ranges::subrange(parts_seen_.lower_bound(first), parts_seen_.upper_bound(last)))};
+}
+
+std::string Timeline::scan(Interval first, Interval last) const {
+  Version rows = version_.with({});
+  for (const std::size_t part : parts_for(first, last)) rows.parts.push_back(version_.parts[part]);
+  return fmt("FROM ({}) WHERE {}", build_.scan(rows), calendar_.within(first, last, input_.lookback));
+}
+
+Digest Timeline::digest(Interval first, Interval last) const {
+  Digest sum;
+  for (const std::size_t part : parts_for(first, last)) sum += reaches_[part].part;
+  return sum;
+}
+
+}  // namespace headrace::refresh

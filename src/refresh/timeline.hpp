@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "refresh/calendar.hpp"
+#include "refresh/update.hpp"
+
+namespace headrace::refresh {
+
+/// One timed input of an interval model: which intervals see which of its parts.
+class Timeline {
+ public:
+  /// Reads the time column of each part that is not among those `known`. Throws `NullTime`.
+  Timeline(const Build& build, const project::TimedInput& input, const std::vector<store::Reach>& known);
+
+  [[nodiscard]] NodeIndex node() const { return input_.node; }
+  /// One for each part.
+  [[nodiscard]] const std::vector<store::Reach>& reaches() const { return reaches_; }
+
+  /// Adds each interval that sees a row, with a guess at how many.
+  void add_weights(std::map<Interval, std::int64_t>& rows) const;
+
+  /// Adds the intervals that see a row which came or went since the input was as in `basis`, with parts `known`.
+  void mark(const store::KeyPart& basis, const std::vector<store::Reach>& known, std::set<Interval>& marks) const;
+
+  /// The rows that the intervals from `first` to `last` see, read from only the parts that have any.
+  [[nodiscard]] std::string scan(Interval first, Interval last) const;
+  /// Of those parts.
+  [[nodiscard]] Digest digest(Interval first, Interval last) const;
+
+ private:
+  [[nodiscard]] Intervals seeing(const std::string& rows) const;
+  [[nodiscard]] std::set<std::size_t> parts_for(Interval first, Interval last) const;
+
+  const Build& build_;
+  const project::TimedInput& input_;
+  const engine::Version& version_;
+  Calendar calendar_;
+  std::vector<store::Reach> reaches_;
+  std::multimap<Interval, std::size_t> parts_seen_;
+};
+
+}  // namespace headrace::refresh

@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <ranges>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "compile/side_scope.hpp"
+#include "incremental/apart.hpp"
+#include "refresh/interval_parts.hpp"
+#include "refresh/method_check.hpp"
+#include "refresh/methods.hpp"
+#include "refresh/shortcut_check.hpp"
+
+// The table is the union, over every interval that sees an input row, of the query on that interval's windows.
+namespace headrace::refresh {
+namespace {
+
+using store::Aspect;
+
+/// What one query takes on. More would lose more to a kill, and make a late row rewrite a larger part.
+constexpr std::int64_t kStretchRows = 1'000'000;
+constexpr std::size_t kStretchIntervals = 1'000;
+
+class IntervalUpdate {
+ public:
+  explicit IntervalUpdate(const Build& build)
+      : build_(build),
+        execution_(build.execution),
+        timing_(build.node.header.timing),
+        schema_(on_no_rows([&](engine::Connection& connection) { return checked_schema(connection); })),
+        calendar_(*timing_.grain, execution_.definition.config.timezone, *find_column(schema_, timing_.by)) {}
+
+  Update run() {
+    name_the_work();
+    const bool is_backfill = backfills(execution_, build_.index);
+    const store::Memo* last = build_.previous != nullptr ? &build_.previous->memo : nullptr;
+    const bool goes_on = build_.node.header.incremental.value_or(true) && last != nullptr &&
+                         build_.current != nullptr && last->plan == update_.memo.plan && !execution_.request.everything;
+    if (last != nullptr && last->plan != update_.memo.plan && last->epoch.id != Digest())
+      update_.remark = last->epoch.id == update_.memo.epoch.id ? "every interval is restated" : "a new epoch";
+    mark(goes_on ? last : nullptr);
+    if (is_backfill) mark_range(*execution_.request.backfill);
+    require_within_limit(marked_.size());
+
+    // A backfill takes up what an unfinished one left, but not what made the version that it starts from.
+    Hasher work;
+    work.add(update_.memo.plan).add(is_backfill && build_.previous != nullptr ? build_.previous->run.text : "");
+    IntervalRunner runner(build_, calendar_, timelines_, update_.memo.epoch.id, work.finish());
+    const int threads = execution_.engine.threads();
+    runner.run(stretches(), is_backfill ? std::max(1, threads / 2) : threads);
+    account_for(runner);
+
+    if (goes_on) {
+      runner.pieces.append_range(unmarked_pieces(build_, calendar_, marked_));
+      for (const store::IntervalRecord& record : last->epoch.intervals) {
+        if (!marked_.contains(record.start)) runner.records[record.start] = record;
+      }
+      update_.action = store::Action::Incremental;
+    }
+    update_.memo.epoch.intervals.assign_range(std::views::values(runner.records));
+    assemble(build_, schema_, std::move(runner.pieces), update_);
+    if (execution_.request.verify) check_shortcut(build_, each_by_itself(), update_);
+    return std::move(update_);
+  }
+
+ private:
+  /// For what needs the model's names defined, but no part opened.
+  template <class Work>
+  std::invoke_result_t<Work, engine::Connection&> on_no_rows(const Work& work) const {
+    engine::Connection connection(execution_.engine);
+    const compile::SideScope scope(connection, execution_.manifest, build_.index, execution_.run.as_of,
+                                   [&](NodeIndex input) { return build_.scan({execution_.schema_of()(input)}); });
+    return work(connection);
+  }
+
+  engine::Schema checked_schema(engine::Connection& connection) const {
+    engine::Schema schema = engine::BoundQuery(connection, build_.query).schema();
+    check_method(connection, execution_.definition, build_.node, execution_.schema_of(), schema);
+    return schema;
+  }
+
+  [[nodiscard]] const store::KeyPart& part_of(const store::KeyParts& parts, const project::TimedInput& input) const {
+    return *find_input(parts, execution_.manifest.entries[input.node].identity());
+  }
+
+  void name_the_work() {
+    Hasher epoch;
+    Hasher plan;
+    for (const store::KeyPart& part : build_.parts) {
+      const auto timed =
+          std::ranges::find(timing_.inputs, &part, [&](const auto& input) { return &part_of(build_.parts, input); });
+      plan.add(part.name).add(timed == timing_.inputs.end() ? part.digest
+                                                            : digest_of(execution_.schema_of()(timed->node)));
+      if (std::ranges::contains(std::array{Aspect::Sql, Aspect::View, Aspect::Macro, Aspect::Header}, part.aspect))
+        epoch.add(part.digest);
+    }
+    update_.memo = {.plan = plan.finish(), .basis = build_.parts, .epoch = {epoch.finish()}};
+  }
+
+  /// All of them, if there is no `last` memo.
+  void mark(const store::Memo* last) {
+    const std::vector<store::Reach> none;
+    for (const project::TimedInput& input : timing_.inputs) {
+      const std::vector<store::Reach>& known = last != nullptr ? last->epoch.reaches.at(timelines_.size()) : none;
+      const Timeline& timeline = timelines_.emplace_back(build_, input, known);
+      timeline.add_weights(weights_);
+      if (last != nullptr) timeline.mark(part_of(last->basis, input), known, marked_);
+      update_.memo.epoch.reaches.push_back(timeline.reaches());
+    }
+    if (last == nullptr) marked_.insert_range(std::views::keys(weights_));
+  }
+
+  void mark_range(const Backfill& range) {
+    const Calendar instants(*timing_.grain, execution_.definition.config.timezone,
+                            {"", std::string(engine::kZonedType)});
+    std::size_t count = 0;
+    for (Interval interval = instants.interval_of(range.from.time_since_epoch().count());
+         instants.start(interval) < range.to.time_since_epoch().count(); interval = instants.next(interval)) {
+      require_within_limit(++count);
+      if (weights_.contains(interval)) marked_.insert(interval);
+    }
+    update_.notes.push_back(fmt("the range has {}; those that see no input row do not run",
+                                counted(static_cast<std::int64_t>(count), "interval")));
+  }
+
+  /// Whether each result row follows from the input rows of its own interval alone, whatever others the query sees.
+  [[nodiscard]] bool may_share_a_query() const {
+    if (std::ranges::any_of(timing_.inputs, [](const auto& input) { return input.lookback != project::Lookback(); }))
+      return false;
+    const auto apart = on_no_rows([&](engine::Connection& connection) {
+      return incremental::trace_apart(connection, execution_.definition, build_.node, execution_.schema_of(),
+                                      timing_.by, timing_.grain);
+    });
+    const auto timed = [&](NodeIndex node) {
+      return std::ranges::find(timing_.inputs, node, &project::TimedInput::node);
+    };
+    return apart &&
+           std::ranges::all_of(apart->others, [&](NodeIndex node) { return timed(node) == timing_.inputs.end(); }) &&
+           std::ranges::all_of(apart->origins, [&](const incremental::Origin& origin) {
+             return timed(origin.input) != timing_.inputs.end() &&
+                    lower(timed(origin.input)->time_column) == origin.column;
+           });
+  }
+
+  /// The marked intervals that see a row, in the groups that share a query. No other with rows lies within a group.
+  [[nodiscard]] std::vector<Intervals> stretches() const {
+    const bool may_share = marked_.size() > 1 && build_.node.header.incremental.value_or(true) && may_share_a_query();
+    std::vector<Intervals> groups;
+    std::int64_t rows = 0;
+    bool is_open = false;
+    for (const auto& [interval, weight] : weights_) {
+      if (!marked_.contains(interval)) {
+        is_open = false;
+        continue;
+      }
+      if (!is_open || rows + weight > kStretchRows || groups.back().size() == kStretchIntervals) {
+        groups.emplace_back();
+        rows = 0;
+      }
+      groups.back().push_back(interval);
+      rows += weight;
+      is_open = may_share;
+    }
+    return groups;
+  }
+
+  [[nodiscard]] engine::Version each_by_itself() const {
+    std::vector<Intervals> singles;
+    for (const Interval interval : std::views::keys(weights_)) singles.push_back({interval});
+    IntervalRunner runner(build_, calendar_, timelines_, update_.memo.epoch.id, digest_of(execution_.run.id.text));
+    runner.run(singles, execution_.engine.threads());
+    engine::Version version{schema_};
+    for (const Piece& piece : runner.pieces) version.append(piece.rows);
+    return version;
+  }
+
+  void account_for(const IntervalRunner& runner) {
+    const std::int64_t saved = std::ssize(runner.records) - std::ssize(runner.computed);
+    update_.intervals = std::ssize(marked_) - saved;
+    if (saved > 0) update_.notes.push_back(fmt("{} taken from the work of an earlier run", counted(saved, "interval")));
+  }
+
+  const Build& build_;
+  Execution& execution_;
+  const project::Timing& timing_;
+  engine::Schema schema_;
+  Calendar calendar_;
+  std::vector<Timeline> timelines_;
+  /// Each interval that sees an input row, with about how many.
+  std::map<Interval, std::int64_t> weights_;
+  std::set<Interval> marked_;
+  Update update_{.grows = true};
+};
+
+}  // namespace
+
+Update update_intervals(const Build& build) {
+  return IntervalUpdate(build).run();
+}
+
+}  // namespace headrace::refresh

@@ -1,0 +1,44 @@
+#include <ranges>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "refresh/batch.hpp"
+#include "refresh/key_sql.hpp"
+#include "refresh/keyed_table.hpp"
+#include "refresh/methods.hpp"
+
+namespace headrace::refresh {
+
+Update update_merge(const Build& build) {
+  const Batch batch = take_batch(build);
+  const engine::Schema& schema = batch.table_schema;
+  const bool deletes = !build.node.header.keying.delete_when.empty();
+  KeyedTable table(build, schema, "true");
+  if (table.empty() && !deletes && schema == batch.rows.schema) {
+    table.add(batch.rows);
+    return table.finish("");
+  }
+
+  const std::string stored = table.near(batch.rows);
+  std::string changes =
+      fmt("FROM ({}) AS a ANTI JOIN ({}) AS b ON {}", batch.kept, stored, same_row(build, batch.rows.schema));
+  if (schema != batch.rows.schema) {
+    std::vector<std::string> lost;
+    for (const engine::Column& column : schema | std::views::drop(batch.rows.schema.size()))
+      lost.push_back(column_of("b", column.name));
+    changes =
+        fmt("SELECT a.*, {} FROM ({}) AS a LEFT JOIN ({}) AS b ON {}", join(lost), changes, stored, same_key(build));
+  }
+  const engine::Version written = build.write_as(schema, changes);
+  const engine::Version deleted = deletes ? build.write_as(schema, fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}",
+                                                                       stored, batch.deleted, same_key(build)))
+                                          : engine::Version{schema};
+
+  engine::Version touched = written;
+  touched.append(deleted);
+  table.remove(touched);
+  table.add(written);
+  return table.finish(fmt("{} written, {} deleted", counted(written.rows(), "row"), deleted.rows()));
+}
+
+}  // namespace headrace::refresh

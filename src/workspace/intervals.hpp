@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/interval.hpp"
+#include "workspace/workspace.hpp"
+
+namespace headrace::workspace {
+
+struct EpochStatus {
+  Digest id;
+  /// Readers get it. If not, it is being built, or waits behind a pin.
+  bool live = false;
+  std::vector<store::IntervalRecord> intervals;
+};
+
+struct IntervalStatus {
+  std::string name;
+  std::string timezone;
+  /// Oldest first.
+  std::vector<EpochStatus> epochs;
+};
+
+/// The intervals of the live and the newest run, with what has been done or has failed since.
+IntervalStatus intervals_of(Workspace& workspace, std::string_view model);
+
+}  // namespace headrace::workspace
