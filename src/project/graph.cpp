@@ -11,6 +11,7 @@ namespace {
 
 /// Finding the nearest name takes a pass over all of them.
 constexpr std::size_t kMostSuggestions = 50;
+constexpr int kDeepestViews = 1000;
 
 void make_set(std::vector<NodeIndex>& indexes) {
   std::ranges::sort(indexes);
@@ -148,11 +149,21 @@ void connect_nodes(std::vector<Node>& nodes, const Vars& vars, std::vector<Probl
   std::vector<Node> sorted;
   sorted.reserve(nodes.size());
   std::vector<NodeIndex> new_index(nodes.size());
+  std::vector<int> nesting;
   for (const NodeIndex old : upstream_first(nodes, problems)) {
     new_index[old] = static_cast<NodeIndex>(sorted.size());
     Node& node = sorted.emplace_back(std::move(nodes[old]));
+    int& depth = nesting.emplace_back();
     for (NodeIndex& read : node.reads) {
       read = new_index[read];
+      if (!is_stored(sorted[read].kind)) depth = std::max(depth, nesting[read] + 1);
+    }
+    if (depth == kDeepestViews + 1) {
+      problems.push_back({Code::LimitExceeded,
+                          "views and macros are nested more than 1,000 levels deep here; make one of them a table",
+                          node.file, node.line});
+    }
+    for (const NodeIndex read : depth > kDeepestViews ? std::vector<NodeIndex>() : node.reads) {
       const Node& other = sorted[read];
       (is_stored(other.kind) ? node.inputs : node.inlined).push_back(read);
       if (is_stored(other.kind)) continue;

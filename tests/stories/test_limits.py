@@ -67,3 +67,9 @@ def test_work_that_cannot_spill_fails_with_advice(project):
     error = project.refresh(exits=1)["error"]
     assert (error["code"], error["file"]) == ("OUT_OF_MEMORY", "models/a.sql")
     assert "memory_limit" in error["message"]
+
+
+def test_views_nested_past_the_limit_are_refused_once(project):
+    project.configure(defaults={"models": {"kind": "view"}})
+    project.models(v0="select 1 as n", **{f"v{n + 1}": f"from v{n}" for n in range(1100)})
+    assert project.faults() == [("LIMIT_EXCEEDED", "models/v1001.sql", 1)]
