@@ -94,7 +94,7 @@ constexpr Command kCommands[] = {
     {"status", "Show what is live, and how stale it is", "status --json", add_nothing},
     {"runs", "List the runs that are kept, newest first", "runs --limit 5",
      [](CLI::App& command, Arguments& to) {
-       command.add_option("--limit", to.limit, "The default is 20, or all with --json")->check(CLI::NonNegativeNumber);
+       command.add_option("--limit", to.limit, "The default is 20, or all with --json")->check(CLI::PositiveNumber);
      }},
     {"show", "Show the report of one run", "show live", add_run},
     {"why", "Say why a model ran, or did not", "why orders", add_model},

@@ -26,6 +26,12 @@ bool is_settled_aggregate(std::string_view function) {
       function);
 }
 
+/// Its name is its text, which changes when the tables in it are renamed.
+bool is_named_by_subquery(const Tree& item) {
+  return is(item, "alias", "") && !is(item, "class", "STAR") &&
+         any_node(item, false, [](const Tree& node) { return is(node, "class", "SUBQUERY"); });
+}
+
 }  // namespace
 
 std::string table_for(Use use) {
@@ -82,6 +88,10 @@ void FlatQuery::write_out(Tree& node, const project::Node& owner, const Cte* cte
       throw Unproven{fmt("it reads through {}()", function_name(node.at("function")))};
     }
     if (is(node, "type", "BASE_TABLE")) return write_out_table(node, owner, ctes);
+    if (&node != &root && is(node, "type", "SELECT_NODE") &&
+        std::ranges::any_of(node.at("select_list"), is_named_by_subquery)) {
+      throw Unproven{"a subquery in a select list has no alias"};
+    }
     if (is_query(node)) {
       for (Tree& cte : std::exchange(node["cte_map"]["map"], Tree::array())) {
         ctes = &own.emplace_back(lower(cte.at("key").get<std::string>()), std::move(cte.at("value")), ctes);

@@ -2,7 +2,9 @@
 #include <map>
 
 #include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "incremental/prover.hpp"
+#include "sql/functions.hpp"
 
 // Linearity. A FROM clause is linear in a use if each of its rows comes from exactly one row of that use, whatever the
 // use's other rows are. That holds through filters, projections, UNNEST, UNION ALL, inner joins, and the side of any
@@ -84,13 +86,15 @@ class FlowFinder {
   const Prover& prover_;
 };
 
-/// An aggregate in a subquery belongs to the query around it, if it has only that one's columns. A query that selects
-/// a bare column cannot be such a one.
+/// An aggregate in a subquery belongs to the query around it, if it has only that one's columns. A query that starts
+/// with a bare column cannot be such a one.
 bool may_aggregate_from_within(const FlatQuery& query, const Tree& select_list) {
-  return any_node(select_list, true, [&](const Tree& node) { return query.is_aggregate(node); }) &&
-         std::ranges::none_of(select_list, [](const Tree& item) {
-           return is(item, "class", "COLUMN_REF") || is(item, "class", "STAR");
-         });
+  // A later name could mean an earlier item, and a keyword such as `user` is no column.
+  const Tree& first = select_list.front();
+  const bool is_column = is(first, "class", "COLUMN_REF") &&
+                         !sql::is_value_keyword(lower(first.at("column_names").back().get<std::string>()));
+  return !is_column && !is(first, "class", "STAR") &&
+         any_node(select_list, true, [&](const Tree& node) { return query.is_aggregate(node); });
 }
 
 }  // namespace
@@ -141,7 +145,7 @@ Flow flow_of(const Prover& prover, const Tree& from, const Tree& around) {
   if (prover.weight(stream.drivers) == 0) {
     throw Unproven{finder.obstacle.empty() ? "it reads what grows only in a subquery" : "it has " + finder.obstacle};
   }
-  Flow flow{.drivers = stream.drivers};
+  Flow flow{.drivers = stream.drivers, .repeatable = !has_asof_join(around)};
   for (const Use use : FlatQuery::uses_in(around))
     flow.uses.push_back({use, std::ranges::contains(stream.linear, use), finder.others[use]});
 

@@ -6,8 +6,8 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 
-// The groups' columns have names that no SQL of the author's uses. So an expression that should have been recognised
-// as a key, and was not, fails to bind; it cannot come to mean something else.
+// Above the groups, the columns of the FROM clause are gone. A name that meant one would fail to bind, or worse, find a
+// select alias instead. So each must be replaced, as a key or inside an aggregate, or there is no plan.
 namespace headrace::incremental {
 namespace {
 
@@ -50,12 +50,20 @@ class Splitter {
     Printer printer;
     printer.from(select_.at("from_table"), grouping.from);
     if (!select_.at("where_clause").is_null()) printer.expression(select_.at("where_clause"), grouping.where);
+    std::vector<std::string> names(items_.size());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      names[i] = items_[i].at("alias");
+      if (names[i].empty() && is(items_[i], "class", "COLUMN_REF")) names[i] = items_[i].at("column_names").back();
+      if (names[i].empty()) printer.expression(items_[i], names[i]);
+    }
     printer.print(prover_.connection);
     bind_columns(grouping.from);
     find_keys();
     refuse_shadows();
-    for (const char* clause : {"select_list", "having", "qualify", "modifiers"})
-      replace_in(select_[clause], std::string_view(clause) == "select_list");
+    if (is(select_, "aggregate_handling", "FORCE_AGGREGATES")) refuse_implied_keys();
+    for (const char* clause : {"select_list", "having", "qualify", "modifiers"}) replace_in(select_[clause]);
+    // What reads the result may go by these names, as NATURAL JOIN does.
+    for (std::size_t i = 0; i < names.size(); ++i) select_["select_list"][i]["alias"] = names[i];
     if (keys_.empty() && calls_.empty()) throw Unproven{"it groups by nothing"};
 
     const Tree below = Tree::array({select_.at("from_table"), select_.at("where_clause"), keys_});
@@ -118,8 +126,8 @@ class Splitter {
     }
     for (const Tree& item : items_) {
       if (has_aggregate(item)) continue;
-      if (has(item, false, "WINDOW") || has(item, false, "SUBQUERY"))
-        throw Unproven{"it leaves DuckDB to group by a window or a subquery"};
+      if (has(item, false, "WINDOW") || has(item, false, "SUBQUERY") || has(item, false, "LAMBDA"))
+        throw Unproven{"it leaves DuckDB to group by a window, a subquery or a lambda"};
       const bool uses_alias = any_node(item, false, [&](const Tree& node) { return item_named(node) != nullptr; });
       // What has no column is the same in every group. So, for each group, is what builds on an earlier item.
       if (!uses_alias && (is_distinct_alone || has(item, false, "COLUMN_REF"))) keys_.push_back(item);
@@ -158,21 +166,54 @@ class Splitter {
     return found == keys_.end() ? std::nullopt : std::optional<std::size_t>(found - keys_.begin());
   }
 
-  void replace_in(Tree& node, bool is_item) {
+  /// Under GROUP BY ALL, DuckDB also groups by each column that HAVING or QUALIFY names outside an aggregate.
+  void refuse_implied_keys() const {
+    const std::function<void(const Tree&)> check = [&](const Tree& node) {
+      if (!node.is_structured() || is_query(node) || prover_.query.is_aggregate(node)) return;
+      if (is_from_column(node) && !key_of(node))
+        throw Unproven{"its GROUP BY ALL takes keys from outside the select list"};
+      std::ranges::for_each(node, check);
+    };
+    check(select_.at("having"));
+    check(select_.at("qualify"));
+  }
+
+  [[nodiscard]] bool is_from_column(const Tree& node) const {
+    const std::vector<std::string> name = name_of(node);
+    return std::ranges::any_of(name, [this](const std::string& part) { return columns_.contains(part); });
+  }
+
+  /// In ORDER BY, a name that stands alone means the select item first.
+  [[nodiscard]] bool sorts_by_item(const Tree& node) const {
+    if (!node.contains("null_order")) return false;
+    const std::vector<std::string> name = name_of(node.at("expression"));
+    return name.size() == 1 &&
+           std::ranges::contains(items_, name[0],
+                                 [](const Tree& item) { return lower(item.at("alias").get<std::string>()); }) &&
+           !key_of(node.at("expression"));
+  }
+
+  void replace_in(Tree& node) {
+    if (sorts_by_item(node)) return;
     if (node.contains("class")) {
-      std::string alias = node.at("alias");
-      if (is_item && alias.empty() && is(node, "class", "COLUMN_REF")) alias = node.at("column_names").back();
+      const std::string alias = node.at("alias");
       if (const auto key = key_of(node)) return void(node = column_node(key_column(*key), alias));
       if (prover_.query.is_aggregate(node)) {
         const std::size_t index = std::ranges::find(calls_, signature(node), signature) - calls_.begin();
         if (index == calls_.size()) calls_.push_back(node);
         return void(node = column_node(measure_column(index), alias));
       }
-      // Its parameters may have the names of keys.
-      if (is(node, "class", "LAMBDA")) return;
+      // A lambda's parameters may have the names of keys, so nothing in one is replaced.
+      const bool is_lambda = is(node, "class", "LAMBDA");
+      if (is_from_column(node) || (is_lambda && (has_aggregate(node) || any_node(node, false, [this](const Tree& n) {
+                                                   return is_from_column(n);
+                                                 })))) {
+        throw Unproven{"it names a column beside its aggregates in a way that cannot be matched to a key"};
+      }
+      if (is_lambda) return;
     }
     for (Tree& member : node) {
-      if (member.is_structured() && !is_query(member)) replace_in(member, is_item && node.is_array());
+      if (member.is_structured() && !is_query(member)) replace_in(member);
     }
   }
 

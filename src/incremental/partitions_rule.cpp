@@ -35,6 +35,8 @@ InputColumns copied_keys(const Prover& prover, const Tree& select, const Tree& k
     if (!is(key, "class", "COLUMN_REF")) continue;
     // The name might mean that item of the select list instead.
     const auto is_rival = [&](const Tree& item) {
+      if (is(item, "class", "STAR"))
+        return item.at("columns").get<bool>() || !item.at("replace_list").empty() || !item.at("rename_list").empty();
       return !is(item, "alias", "") && signature(column_node(item.at("alias"), "")) == signature(key) &&
              signature(item) != signature(key);
     };

@@ -65,8 +65,7 @@ bool leaves_answer_open(engine::Connection& connection, const project::Definitio
                         const project::Node& model) {
   try {
     const FlatQuery query(connection, definition, model);
-    return !query.open_choice(query.root).empty() ||
-           any_node(query.root, true, [](const Tree& node) { return is(node, "ref_type", "ASOF"); });
+    return !query.open_choice(query.root).empty() || has_asof_join(query.root);
   } catch (const Unproven&) {
     return true;
   }

@@ -42,6 +42,8 @@ struct Flow {
   std::vector<Dependence> uses;
   /// One linear use in each branch. With no rows in any of them, the query has none.
   std::vector<Use> drivers;
+  /// The same rows give the same result each time. An ASOF JOIN may break a tie one way and then another.
+  bool repeatable = true;
 
   [[nodiscard]] const Dependence& at(Use use) const;
 };

@@ -57,6 +57,10 @@ bool any_node(const Tree& tree, bool deep, const std::function<bool(const Tree&)
       tree, [&](const Tree& member) { return (deep || !is_query(member)) && any_node(member, deep, test); });
 }
 
+bool has_asof_join(const Tree& tree) {
+  return any_node(tree, true, [](const Tree& node) { return is(node, "ref_type", "ASOF"); });
+}
+
 const Tree* modifier(const Tree& query, std::string_view type) {
   for (const Tree& one : query.at("modifiers")) {
     if (is(one, "type", type)) return &one;

@@ -24,6 +24,8 @@ std::string function_name(const Tree& call);
 /// Whether `test` holds for `tree` or any object in it. `deep` also looks into the queries in it.
 bool any_node(const Tree& tree, bool deep, const std::function<bool(const Tree&)>& test);
 
+bool has_asof_join(const Tree& tree);
+
 /// The query's modifier of that type, or null.
 const Tree* modifier(const Tree& query, std::string_view type);
 

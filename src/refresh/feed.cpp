@@ -9,11 +9,6 @@
 
 namespace headrace::refresh {
 
-Feed::Feed(const Build& build, const incremental::Plan& plan) : build(build), plan(plan) {
-  engine::Connection connection(build.execution.engine);
-  schema = engine::BoundQuery(connection, build.query).schema();
-}
-
 const store::Memo& Feed::memo() const {
   if (!build.only_rows_changed) throw FullWork{};
   const store::Memo& memo = build.previous->memo;

@@ -29,7 +29,8 @@ Digest shapes_of(const Build& build);
 /// The rows that a plan's uses can be fed: as they are, as they were for the memo, and what lies between.
 class Feed {
  public:
-  Feed(const Build& build, const incremental::Plan& plan);
+  Feed(const Build& build, const incremental::Plan& plan, const engine::Schema& schema)
+      : build(build), plan(plan), schema(schema) {}
 
   /// The memo that an update can go on from. Throws `FullWork` if there is none, and must be called before
   /// anything that looks at the past.
@@ -71,7 +72,7 @@ class Feed {
   const Build& build;
   const incremental::Plan& plan;
   /// Of the author's query.
-  engine::Schema schema;
+  const engine::Schema& schema;
 
  private:
   struct Earlier {

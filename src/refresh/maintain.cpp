@@ -14,6 +14,7 @@ std::string ruled_out(const Build& build) {
   if (std::ranges::none_of(build.node.inputs,
                            [&](NodeIndex input) { return build.execution.manifest.entries[input].grows; }))
     return "its inputs are replaced whole";
+  if (build.query.dynamic) return "the columns of its PIVOT depend on the data";
   if (build.query.collations) return "it compares text under a collation";
   const auto always_runs = [](const store::KeyPart& part) {
     return part.aspect == store::Aspect::Clock || part.aspect == store::Aspect::Volatile;
@@ -21,18 +22,23 @@ std::string ruled_out(const Build& build) {
   return std::ranges::any_of(build.parts, always_runs) ? "it is never reused" : "";
 }
 
+engine::Schema columns_of(const Build& build) {
+  engine::Connection connection(build.execution.engine);
+  build.execution.scope.supply_reads_of(connection, build.index);
+  return engine::BoundQuery(connection, build.query).schema();
+}
+
 std::expected<incremental::Plan, std::string> find_plan(const Build& build) {
   Execution& execution = build.execution;
   engine::Connection connection(execution.engine);
-  execution.scope.supply_reads_of(connection, build.index);
   return incremental::plan_for(connection, execution.definition, build.node, [&](NodeIndex input) {
     const store::Entry& entry = execution.manifest.entries[input];
     return incremental::Input{execution.slots[input].version->schema, entry.grows ? 1 + entry.rows : 0};
   });
 }
 
-Update follow(const Build& build, const incremental::Plan& plan, std::string& why_full) {
-  Feed feed(build, plan);
+Update follow(const Build& build, const incremental::Plan& plan, const engine::Schema& schema, std::string& why_full) {
+  Feed feed(build, plan, schema);
   Update update;
   try {
     update = std::visit([&](const auto& rule) { return update_by(feed, rule); }, plan.rule);
@@ -50,9 +56,11 @@ Update follow(const Build& build, const incremental::Plan& plan, std::string& wh
 
 /// Nothing if the author's query must run as it stands.
 std::optional<Update> by_plan(const Build& build, std::string& why_full) {
+  // The proofs take for granted that the query is valid.
+  const engine::Schema schema = columns_of(build);
   try {
     const auto plan = find_plan(build);
-    if (plan) return follow(build, *plan, why_full);
+    if (plan) return follow(build, *plan, schema, why_full);
     why_full = plan.error();
   } catch (const Error& error) {
     if (error.code() == Code::Cancelled || error.code() == Code::Storage) throw;

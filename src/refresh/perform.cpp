@@ -21,7 +21,7 @@ bool tables_differ(const Execution& execution, const store::Manifest& before) {
     const store::Entry& entry = entries[i];
     const store::Entry* old = execution.slots[i].before;
     if (old == nullptr || old->version != entry.version || old->schema != entry.schema) return true;
-    // A view that was not selected has no key.
+    // A view over a table that was never built has no key.
     if (entry.kind == project::Kind::View && (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
       return true;
   }

@@ -52,6 +52,12 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
     store::Entry& entry = execution.manifest.entries[i];
     slot.before = before[i];
     const bool can_be_carried = may_keep && before[i] != nullptr && before[i]->version;
+    if (may_keep && pinned[i] == nullptr && predecessors.pinned.find(entry.name) != nullptr) {
+      throw Error(
+          Code::InvalidValue,
+          fmt("{0} is pinned, and has become a {1}; run `headrace unpin {0}` first", entry.name, name_of(entry.kind)),
+          entry.file, 1);
+    }
     if (may_keep && pinned[i] != nullptr) {
       entry.standing = Standing::Pinned;
       slot.kept = pinned[i];

@@ -70,7 +70,7 @@ class TableStep {
     if (keeps_past(method_)) add_past_to_key();
     const bool is_backfill = backfills(execution_, index_);
     const Match match = find_match();
-    const auto previous = match != Match::Current || is_backfill ? find_previous() : std::nullopt;
+    auto previous = match != Match::Current || is_backfill ? find_previous() : std::nullopt;
     Step step = plan_step({parts_, match, previous ? &previous->parts : nullptr, execution_.request.everything,
                            [this](const std::string& identity) { return news_of(identity); }});
     if (is_backfill) step = {Move::Compute, step.move == Move::Reuse ? "backfill" : "backfill; " + step.reason};

@@ -11,7 +11,7 @@ namespace {
 
 using engine::quote_name;
 
-/// Its values sort as they compare, and come back from their text unchanged.
+/// Its values sort as they compare, and Parquet keeps their bounds.
 bool has_plain_bounds(const std::string& type) {
   return type.starts_with("TIMESTAMP")
              ? !type.contains('[')
@@ -46,10 +46,13 @@ std::string TouchedKeys::roughly(const std::vector<std::string>& expressions) co
   for (std::size_t k = 0; k < expressions.size(); ++k) {
     const engine::Column& key = keys_.schema[k];
     if (!has_plain_bounds(key.type)) continue;
+    // A time from before standard time has an offset with seconds, which its text leaves out.
     const engine::TextRow bounds =
         connection
-            .texts(fmt("SELECT min({0})::VARCHAR, max({0})::VARCHAR, bool_or({0} IS NULL)::VARCHAR FROM ({1})",
-                       quote_name(key.name), feed_.scan(keys_)))
+            .texts(fmt("SELECT low::VARCHAR, high::VARCHAR, (nulls OR low::VARCHAR::{2} <> low OR high::VARCHAR::{2} "
+                       "<> high)::VARCHAR "
+                       "FROM (SELECT min({0}) AS low, max({0}) AS high, bool_or({0} IS NULL) AS nulls FROM ({1}))",
+                       quote_name(key.name), feed_.scan(keys_), key.type))
             .at(0);
     if (bounds[2] != "false" || bounds[0]->contains('\0') || bounds[1]->contains('\0')) continue;
     condition += fmt(" AND ({0}) BETWEEN {1}::{3} AND {2}::{3}", expressions[k], engine::quote_text(*bounds[0]),

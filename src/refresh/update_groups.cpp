@@ -45,6 +45,8 @@ Terms terms_of(Feed& feed, const incremental::Flow& flow) {
     add_term(feed.change(use).removed, terms.removed);
     scans[use] = feed.scan(feed.now(use));
   }
+  if (!flow.repeatable && !terms.removed.empty())
+    throw FullWork{"rows were removed, and an ASOF JOIN may not match them as it did before"};
   return terms;
 }
 

@@ -28,6 +28,11 @@ bool is_clock_keyword(std::string_view name) {
   return among(name, {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"});
 }
 
+bool is_value_keyword(std::string_view name) {
+  return is_clock_keyword(name) ||
+         among(name, {"current_catalog", "current_role", "current_schema", "current_user", "session_user", "user"});
+}
+
 bool is_volatile(std::string_view function) {
   return among(function, {"current_connection_id",
                           "current_query",

@@ -11,6 +11,9 @@ bool reads_clock(std::string_view function);
 /// Keywords such as `current_timestamp`, which parse as column names.
 bool is_clock_keyword(std::string_view name);
 
+/// Those, and the others that do, such as `current_user`.
+bool is_value_keyword(std::string_view name);
+
 /// Draws random values, or looks at the state of the engine.
 bool is_volatile(std::string_view function);
 

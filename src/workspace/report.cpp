@@ -45,7 +45,7 @@ Report show(Workspace& workspace, std::string_view name) {
 std::vector<RunSummary> list_runs(Workspace& workspace, std::size_t limit) {
   std::vector<RunSummary> runs;
   store::Store* store = workspace.find_store();
-  if (store == nullptr || limit == 0) return runs;
+  if (store == nullptr) return runs;
   store->database->transact(store::Access::Read, [&] {
     const store::Pointer pointer = load_pointer(store->catalog);
     each_kept_run(store->catalog, [&](store::Run run) {

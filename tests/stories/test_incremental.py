@@ -96,6 +96,67 @@ def test_what_is_not_proved_is_computed_in_full_with_the_reason(events, sql, rea
     assert reason in model["reason"].partition("computed in full, since")[2]
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select to_json(t)::varchar from (select user_id % 2, count(*) from {0} group by 1) t",
+        "select sum(id), sum(amount) from {0} union all by name select sum(amount), sum(id) from {0}",
+        "select count(*) from (select day, sum(id) from {0} group by 1)"
+        " natural join (select day, sum(amount) from {0} group by 1)",
+        "select distinct user_id as x, id % 2 as id, x + id as y from {0}",
+        "select id % 2 as id, count(*) from {0} group by all having id % 2 > 0",
+        "select sum(amount) as amount, day from {0} group by day order by amount, day limit 3",
+        "select list_transform([1, 2], y -> y * count(*))::varchar from {0} group by user_id",
+        "select (json_object('n', count(*)) -> 'n')::varchar from {0} group by user_id",
+        "select distinct on (id) * replace (0 as id), id // 1000 as o from (select id from {0})",
+        "select 1 as one, one as uno, (select sum(e.amount)) as total from {0} e",
+        "select list_transform([1], x -> x + 1)::varchar, count(*) from {0} where false group by all",
+        "select to_json(t)::varchar from (select id, (select max(id) from {0} where id < 5) from {0}) t",
+    ],
+)
+def test_names_mean_what_they_do_in_duckdb(events, sql):
+    sql = sql.format("raw.events")
+    events.models(m=sql)
+    with duckdb.connect() as plain:
+        files = events.root / "data/events/*.parquet"
+        plain.execute(f"create schema raw; create view raw.events as from '{files}'")
+        for day in (DAYS, 2):
+            events.refresh()
+            spelled = "select t::varchar from {} t order by 1"
+            wanted = plain.execute(spelled.format(f"({sql})")).fetchall()
+            assert events.rows(spelled.format("m")) == wanted
+            write_day(events, day, amounts=(4, 5))
+
+
+def test_slices_are_not_taken_from_another_answer_to_the_same_key(events):
+    events.models(m="select id from raw.events")
+    events.refresh()
+    write_day(events, 0, amounts=(1,))
+    as_of = events.refresh()["as_of"]
+    events.refresh("--everything", "--as-of", as_of)
+    events.remove("data/events/003.parquet")
+    events.refresh()
+    assert events.rows("from m order by 1") == events.rows("select id from raw.events order by 1")
+
+
+def test_rows_that_an_asof_join_matched_are_not_subtracted(events):
+    events.write("seeds/rates.csv", "since,rate\n0,1\n0,100\n")
+    events.models(m="select count(*), sum(rate) from raw.events asof join rates on id >= since")
+    events.refresh()
+    events.remove("data/events/000.parquet")
+    assert "ASOF" in events.refresh().model("m")["reason"]
+    assert events.rows("from m") in ([(27, 27)], [(27, 2700)])
+
+
+def test_a_key_from_before_standard_time_is_found(events):
+    events.configure(timezone="America/New_York")
+    moment = "if(amount = 9, timestamptz '1800-01-01 00:00:00+00', day::timestamptz)"
+    events.models(m=f"select {moment} as t, count(distinct id) from raw.events group by 1")
+    events.refresh()
+    write_day(events, DAYS, amounts=(9,))
+    follows(events)
+
+
 def test_a_change_flows_along_a_chain_and_shares_the_other_parts(events):
     events.models(
         kept="from raw.events where amount > 1",
@@ -186,9 +247,16 @@ def test_lost_groups_are_computed_again(events):
 
 
 def test_a_fault_in_the_new_rows_is_reported_on_the_authors_line(events):
-    events.models(m="select id,\n(amount * 100)::utinyint as small\nfrom raw.events where amount <> 3")
+    events.models(
+        m="select id,\n(amount * 100)::utinyint as small\nfrom raw.events where amount <> 3"
+    )
     live = events.refresh()["run"]
     write_day(events, DAYS, amounts=(9,))
     error = events.refresh(exits=1)["error"]
     assert (error["code"], error["file"], error["line"]) == ("SQL_ERROR", "models/m.sql", 2)
     assert events.live() == live
+
+
+def test_a_query_that_does_not_bind_gets_duckdbs_own_error(events):
+    events.models(m="select day, count(*) from raw.events group by 3")
+    assert events.refresh(exits=1)["error"]["code"] == "SQL_ERROR"

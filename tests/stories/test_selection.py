@@ -89,3 +89,22 @@ def test_a_table_that_no_run_has_built_is_empty_with_a_notice(shop, after_a_part
         assert "no data yet" in answer["notices"][0]
     assert "no data yet" in shop.run("query", "from total").stderr
     assert shop.json("status").model("total")["reason"] == "no data yet"
+
+
+def test_a_broken_view_is_not_published_even_if_it_is_not_selected(shop):
+    shop.models(ids=view("select id from orders"))
+    shop.refresh()
+    shop.models(ids=view("select nope from orders"))
+    assert shop.refresh("--select", "names", exits=1)["error"]["file"] == "models/ids.sql"
+    assert len(shop.rows("from ids")) == 3
+
+
+def test_a_pin_is_not_dropped_when_its_table_becomes_a_view(shop):
+    shop.run("pin", shop.refresh()["run"], "names")
+    shop.models(names=view("select name from raw.customers"))
+    assert "unpin names" in shop.refresh(exits=1)["error"]["message"]
+
+
+def test_a_replay_cannot_be_pinned(shop):
+    replay = shop.refresh("--as-of", shop.refresh()["as_of"])
+    assert "never becomes live" in shop.refusal("pin", replay["run"])["message"]
