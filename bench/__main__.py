@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from bench.cases import keyed, memory, peers, query, scale
+from bench.cases import keyed, kinds, memory, peers, query, scale
 from bench.contenders.peer import Peer
 from bench.settings import CONTENDERS, Settings
 from bench.timing import BenchmarkError
@@ -33,6 +33,9 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "memory": memory.memory_case,
     "query": query.query_case,
     "keyed": keyed.keyed_case,
+    "kinds-interval": kinds.interval_case,
+    "kinds-merge": kinds.merge_case,
+    "kinds-history": kinds.history_case,
 }
 TOOLS = [kind.name for kind in CONTENDERS]
 PEER_PACKAGES = re.compile(r"^(dbt|dbt-core|dbt-duckdb|sqlmesh)==(.+)$", re.MULTILINE)
