@@ -27,4 +27,14 @@ std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine
   return groups;
 }
 
+engine::Version compacted(const Build& build, const engine::Version& version) {
+  engine::Version result = version.with({});
+  for (const auto& group : compaction_groups(version.parts)) {
+    engine::Version rows = version.with({});
+    for (const std::size_t position : group) rows.parts.push_back(version.parts[position]);
+    result.append(group.size() == 1 ? rows : build.write_as(rows.schema, build.scan(rows)));
+  }
+  return result;
+}
+
 }  // namespace headrace::refresh

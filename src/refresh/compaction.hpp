@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/version.hpp"
+#include "refresh/update.hpp"
 
 namespace headrace::refresh {
 
@@ -14,5 +14,8 @@ inline constexpr std::size_t kMostSmallParts = 16;
 
 /// The positions of the parts, in groups that should each be one part. All stand alone until small ones pile up.
 std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine::Part>& parts);
+
+/// The same rows, with each such group written as one part.
+engine::Version compacted(const Build& build, const engine::Version& version);
 
 }  // namespace headrace::refresh

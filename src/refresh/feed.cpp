@@ -58,10 +58,6 @@ const Change& Feed::change(Use use) {
   return earlier(use).change;
 }
 
-std::string Feed::scan(const engine::Version& version) const {
-  return scan_sql(version, build.execution.store.parts.folder());
-}
-
 std::string Feed::scan(Use use, std::vector<engine::Part> parts) {
   return scan(before(use).with(std::move(parts)));
 }
@@ -131,8 +127,7 @@ engine::Written Feed::write_rows(const std::string& sql) const {
 }
 
 std::optional<std::string> Feed::ask(const std::string& sql) const {
-  build.execution.stop.check();
-  const std::vector<engine::TextRow> rows = engine::Connection(build.execution.engine).texts(sql);
+  const std::vector<engine::TextRow> rows = build.ask(sql);
   return rows.empty() ? std::nullopt : rows[0].at(0);
 }
 

@@ -47,7 +47,7 @@ class Feed {
   std::string scan(Use use, std::vector<engine::Part> parts);
   /// Of the added and the removed rows together.
   std::string scan_change(Use use);
-  [[nodiscard]] std::string scan(const engine::Version& version) const;
+  [[nodiscard]] std::string scan(const engine::Version& version) const { return build.scan(version); }
   [[nodiscard]] Scans all_now() const;
   /// The earlier rows for the uses of `flow`.
   Scans all_before(const incremental::Flow& flow);

@@ -8,6 +8,7 @@
 #include "engine/exact.hpp"
 #include "engine/quote.hpp"
 #include "refresh/compaction.hpp"
+#include "refresh/key_range.hpp"
 #include "refresh/key_sql.hpp"
 
 namespace headrace::refresh {
@@ -52,9 +53,7 @@ KeyedTable::KeyedTable(const Build& build, const engine::Schema& schema, std::st
     : build_(build), is_current_(std::move(is_current)), version_{schema} {
   const std::vector<std::string>& key = build.node.header.keying.key;
   const Column& first = *find_column(schema, key.front());
-  if (first.is_time() ||
-      std::ranges::contains(std::array{"INTEGER", "BIGINT", "UBIGINT", "VARCHAR", "UUID"}, first.type))
-    leader_ = first;
+  if (has_bounds(first)) leader_ = first;
   if (build.current == nullptr) return;
   conform(*build.current);
   if (build.execution.slots[build.index].past->past->key == key && build.current->schema == schema) return;
@@ -76,15 +75,7 @@ void KeyedTable::conform(const Version& past) {
 }
 
 std::string KeyedTable::range_of(const Version& keys) const {
-  if (!leader_) return "true";
-  const std::string name = quote_name(leader_->name);
-  const engine::TextRow bounds =
-      build_
-          .ask(fmt("SELECT min({0})::VARCHAR, max({0})::VARCHAR, bool_or({0} IS NULL)::VARCHAR FROM ({1})", name,
-                   build_.scan(keys)))
-          .at(0);
-  if (bounds[2] != "false" || bounds[0]->contains('\0') || bounds[1]->contains('\0')) return "true";
-  return fmt("{} BETWEEN {} AND {}", name, literal(*bounds[0], *leader_), literal(*bounds[1], *leader_));
+  return leader_ ? within_range(build_, quote_name(leader_->name), keys, *leader_) : "true";
 }
 
 std::string KeyedTable::near(const Version& keys) const {
@@ -148,12 +139,7 @@ Update KeyedTable::finish(std::string remark) {
     update.version = *past;
     return update;
   }
-  const Version loose = std::exchange(version_, {version_.schema});
-  for (const auto& group : compaction_groups(loose.parts)) {
-    Version rows = loose.with({});
-    for (const std::size_t position : group) rows.parts.push_back(loose.parts[position]);
-    add(group.size() == 1 ? rows : build_.write_as(rows.schema, build_.scan(rows)));
-  }
+  version_ = compacted(build_, version_);
   update.version = empty() ? build_.write_as(version_.schema, all()) : version_;
   return update;
 }

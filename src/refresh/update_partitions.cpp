@@ -2,30 +2,17 @@
 
 #include "base/fmt.hpp"
 #include "engine/quote.hpp"
+#include "refresh/compaction.hpp"
 #include "refresh/rules.hpp"
 #include "refresh/touched_keys.hpp"
 
 // The partitions that a change touches are computed again. Parts that hold any of their earlier rows are written again
 // without them; the others are shared.
 namespace headrace::refresh {
-namespace {
 
 using engine::Part;
 using engine::Version;
 using incremental::PartitionsPlan;
-
-void compact(const Feed& feed, Version& version) {
-  const auto is_small = [limit = std::min(version.rows() / 8, kFullPartRows)](const Part& part) {
-    return 2 * part.rows <= limit;
-  };
-  Version small = version.with({});
-  std::ranges::copy_if(version.parts, std::back_inserter(small.parts), is_small);
-  if (small.parts.size() <= kMostSmallParts) return;
-  std::erase_if(version.parts, is_small);
-  version.append(feed.write_rows(feed.scan(small)).version);
-}
-
-}  // namespace
 
 Update build_by(Feed& feed, const PartitionsPlan& /*plan*/) {
   return compute_in_full(feed.build);
@@ -65,7 +52,7 @@ Update update_by(Feed& feed, const PartitionsPlan& plan) {
     version.append(is_touched ? feed.write_rows(touched.outside(scan, {key})).version : current.with({part}));
   }
   std::erase_if(version.parts, [](const Part& part) { return part.rows == 0; });
-  compact(feed, version);
+  version = compacted(feed.build, version);
   const Version fresh = feed.write_model(scans, plan.sql).version;
   if (fresh.rows() > 0 || version.parts.empty()) version.append(fresh);
   return {.version = std::move(version)};

@@ -154,3 +154,10 @@ def test_a_wrong_header_is_refused_at_its_line(project, header, code, line):
     for command, exits in (("check", 2), ("refresh", None)):
         error = project.refusal(command, exits=exits)
         assert (error["code"], error["line"]) == (code, line)
+
+
+def test_a_key_from_before_standard_time_is_found(project):
+    project.configure(timezone="America/New_York")
+    key = "timestamptz '1800-01-01 00:00:00+00'"
+    apply(project, f"({key}, 'a')")
+    assert [value for _, value in apply(project, f"({key}, 'b')")] == ["b"]
