@@ -2,19 +2,11 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include <memory>
 #include <string>
-
-// The toolchain has zlib but not its header. These four have not changed since 1.0.
-extern "C" {
-struct gzFile_s;
-gzFile_s* gzopen(const char* path, const char* mode);
-int gzread(gzFile_s* file, void* buffer, unsigned size);
-const char* gzerror(gzFile_s* file, int* code);
-int gzclose(gzFile_s* file);
-}
 
 namespace headrace::sources {
 namespace {
