@@ -1,4 +1,4 @@
-"""Three ways to store an update by key, in plain DuckDB. docs/architecture.md draws the conclusion."""
+"""Three ways to store an update by key, in plain DuckDB. docs/architecture.md concludes."""
 
 import shutil
 import statistics

@@ -20,41 +20,38 @@ std::int64_t format_of(Database& database, std::int64_t newest) {
 
 const std::vector<Migration>& migrations() {
   // docs/storage.md describes each table. Times are microseconds since 1970, and digests are hexadecimal text.
-  static const std::vector<Migration> steps{
-      {
-          "CREATE TABLE format (version BIGINT NOT NULL)",
-          "INSERT INTO format VALUES (0)",
-          R"(CREATE TABLE projects (
+  static const std::vector<Migration> steps{{
+      "CREATE TABLE format (version BIGINT NOT NULL)",
+      "INSERT INTO format VALUES (0)",
+      R"(CREATE TABLE projects (
            project TEXT PRIMARY KEY, newest_run TEXT, pinned_run TEXT, collected_at BIGINT NOT NULL))",
-          R"(CREATE TABLE pins (
+      R"(CREATE TABLE pins (
            project TEXT NOT NULL, model TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (project, model)))",
-          R"(CREATE TABLE runs (
+      R"(CREATE TABLE runs (
            project TEXT NOT NULL, number BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, state BIGINT NOT NULL,
            request_key TEXT, cancel_requested BIGINT NOT NULL, expired BIGINT NOT NULL, manifest TEXT, record BYTEA NOT NULL,
            PRIMARY KEY (project, number)))",
-          "CREATE UNIQUE INDEX runs_by_key ON runs (project, request_key) WHERE request_key IS NOT NULL",
-          "CREATE INDEX open_runs ON runs (project) WHERE state < 2",
-          R"(CREATE TABLE releases (
+      "CREATE UNIQUE INDEX runs_by_key ON runs (project, request_key) WHERE request_key IS NOT NULL",
+      "CREATE INDEX open_runs ON runs (project) WHERE state < 2",
+      R"(CREATE TABLE releases (
            project TEXT NOT NULL, major BIGINT NOT NULL, minor BIGINT NOT NULL, files TEXT NOT NULL,
            PRIMARY KEY (project, major, minor)))",
-          R"(CREATE TABLE objects (
+      R"(CREATE TABLE objects (
            project TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, body BYTEA NOT NULL,
            PRIMARY KEY (project, kind, id)))",
-          R"(CREATE TABLE results (
+      R"(CREATE TABLE results (
            project TEXT NOT NULL, run_key TEXT NOT NULL, version TEXT NOT NULL, run TEXT NOT NULL, record BYTEA NOT NULL,
            PRIMARY KEY (project, run_key)))",
-          R"(CREATE TABLE landings (
+      R"(CREATE TABLE landings (
            project TEXT NOT NULL, source TEXT NOT NULL, committed_at BIGINT NOT NULL, version TEXT NOT NULL, record BYTEA,
            PRIMARY KEY (project, source, committed_at)))",
-          R"(CREATE TABLE projections (
+      R"(CREATE TABLE projections (
            project TEXT NOT NULL, version TEXT NOT NULL, columns TEXT NOT NULL, digest TEXT NOT NULL,
            PRIMARY KEY (project, version, columns)))",
-      },
-      {
-          R"(CREATE TABLE interval_work (
+      R"(CREATE TABLE interval_work (
            project TEXT NOT NULL, model TEXT NOT NULL, start BIGINT NOT NULL, epoch TEXT NOT NULL, record BYTEA NOT NULL,
            PRIMARY KEY (project, model, start)))",
-      }};
+  }};
   return steps;
 }
 

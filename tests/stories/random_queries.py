@@ -1,6 +1,6 @@
 """Seeded queries over tables that all have the columns id, k, day, v, x and s.
 
-Every query has one right answer: floats are quarters, which add up exactly, and no tie is left open.
+Every query has one right answer: floats are quarters, which add up exactly, and no tie is open.
 """
 
 COLUMNS = "id, k, day, v, x, s"

@@ -100,7 +100,8 @@ def test_what_is_not_proved_is_computed_in_full_with_the_reason(events, sql, rea
     "sql",
     [
         "select to_json(t)::varchar from (select user_id % 2, count(*) from {0} group by 1) t",
-        "select sum(id), sum(amount) from {0} union all by name select sum(amount), sum(id) from {0}",
+        "select sum(id), sum(amount) from {0}"
+        " union all by name select sum(amount), sum(id) from {0}",
         "select count(*) from (select day, sum(id) from {0} group by 1)"
         " natural join (select day, sum(amount) from {0} group by 1)",
         "select distinct user_id as x, id % 2 as id, x + id as y from {0}",
@@ -110,8 +111,10 @@ def test_what_is_not_proved_is_computed_in_full_with_the_reason(events, sql, rea
         "select (json_object('n', count(*)) -> 'n')::varchar from {0} group by user_id",
         "select distinct on (id) * replace (0 as id), id // 1000 as o from (select id from {0})",
         "select 1 as one, one as uno, (select sum(e.amount)) as total from {0} e",
-        "select list_transform([1], x -> x + 1)::varchar, count(*) from {0} where false group by all",
-        "select to_json(t)::varchar from (select id, (select max(id) from {0} where id < 5) from {0}) t",
+        "select list_transform([1], x -> x + 1)::varchar, count(*) from {0}"
+        " where false group by all",
+        "select to_json(t)::varchar"
+        " from (select id, (select max(id) from {0} where id < 5) from {0}) t",
     ],
 )
 def test_names_mean_what_they_do_in_duckdb(events, sql):
