@@ -51,23 +51,29 @@ void find_collations(Connection& connection, const std::string& sql, Schema& sch
 
 }  // namespace
 
-BoundQuery::BoundQuery(Connection& connection, const Query& query)
-    : sql_(query.dynamic ? run_to_scratch(connection, query.sql) : query.sql),
-      statement_(connection.prepare(sql_)),
-      types_(statement_.types()) {
+Schema schema_of(const std::vector<std::string>& names, const std::vector<Type>& types) {
+  Schema schema;
   std::set<std::string> seen;
-  for (const std::string& name : statement_.names()) {
+  for (const std::string& name : names) {
     if (!seen.insert(lower(name)).second) {
       throw Error(Code::DuplicateColumn, fmt("two columns are named '{}'; rename one with AS", name));
     }
     try {
-      duckdb_logical_type type = types_[schema_.size()].get();
+      duckdb_logical_type type = types[schema.size()].get();
       const std::string spelled = type_sql(type);
-      schema_.push_back({name, spelled, spelled != stored_type_sql(type, false) || is_fragile(type)});
+      schema.push_back({name, spelled, spelled != stored_type_sql(type, false) || is_fragile(type)});
     } catch (const Error& error) {
       throw Error(error.code(), fmt("column '{}': {}", name, error.what()));
     }
   }
+  return schema;
+}
+
+BoundQuery::BoundQuery(Connection& connection, const Query& query)
+    : sql_(query.dynamic ? run_to_scratch(connection, query.sql) : query.sql),
+      statement_(connection.prepare(sql_)),
+      types_(statement_.types()),
+      schema_(schema_of(statement_.names(), types_)) {
   if (query.untyped_nulls) find_null_types(connection, sql_, schema_);
   if (query.collations) find_collations(connection, sql_, schema_);
 }

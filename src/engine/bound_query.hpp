@@ -23,8 +23,10 @@ struct Query {
   bool dynamic = false;
 };
 
-/// A query that DuckDB has accepted, with its exact columns. Throws `DuplicateColumn` or `UnsupportedType`, naming the
-/// column, if its rows could not be stored.
+/// Throws `DuplicateColumn` or `UnsupportedType`, naming the column, if such rows could not be stored.
+Schema schema_of(const std::vector<std::string>& names, const std::vector<Type>& types);
+
+/// A query that DuckDB has accepted, with its exact columns. Throws as `schema_of` does.
 class BoundQuery {
  public:
   BoundQuery(Connection& connection, const Query& query);

@@ -65,6 +65,18 @@ Chunk Result::next() {
   return chunk;
 }
 
+std::vector<std::string> Result::names() const {
+  std::vector<std::string> names(duckdb_column_count(raw_.get()));
+  for (idx_t i = 0; i < names.size(); ++i) names[i] = duckdb_column_name(raw_.get(), i);
+  return names;
+}
+
+std::vector<Type> Result::types() const {
+  std::vector<Type> types(duckdb_column_count(raw_.get()));
+  for (idx_t i = 0; i < types.size(); ++i) types[i].reset(duckdb_column_logical_type(raw_.get(), i));
+  return types;
+}
+
 std::optional<std::string_view> text_at(const Chunk& chunk, idx_t column, idx_t row) {
   duckdb_vector vector = duckdb_data_chunk_get_vector(chunk.get(), column);
   if (!is_valid(duckdb_vector_get_validity(vector), row)) return std::nullopt;
@@ -139,9 +151,10 @@ std::vector<TextRow> Connection::texts(std::string sql, const std::vector<std::s
   return rows;
 }
 
-void run_statements(duckdb_connection connection, const std::string& sql) {
-  const Result result(sql);
+Result run_statements(duckdb_connection connection, const std::string& sql) {
+  Result result(sql);
   if (duckdb_query(connection, sql.c_str(), result.raw_.get()) == DuckDBError) result.check();
+  return result;
 }
 
 std::string enclosed(std::string_view query) {

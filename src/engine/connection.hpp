@@ -19,9 +19,12 @@ class Result {
   /// The next rows, or null at the end.
   Chunk next();
 
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::vector<Type> types() const;
+
  private:
   friend class Statement;
-  friend void run_statements(duckdb_connection, const std::string&);
+  friend Result run_statements(duckdb_connection, const std::string&);
   struct Destroy {
     void operator()(duckdb_result* result) const;
   };
@@ -82,8 +85,8 @@ class Connection {
   duckdb_connection raw_;
 };
 
-/// `Connection::execute`, for the engine's own set-up.
-void run_statements(duckdb_connection connection, const std::string& sql);
+/// Runs one or more statements, and keeps all rows of the last in memory.
+Result run_statements(duckdb_connection connection, const std::string& sql);
 
 /// `query` in parentheses, on the lines that it had, so that errors keep their line numbers.
 std::string enclosed(std::string_view query);

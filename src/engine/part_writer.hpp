@@ -20,4 +20,8 @@ struct Written {
 /// values. `file` must be new; it is not synced, and a failure removes it.
 Written write_part(Connection& connection, const Query& query, const std::filesystem::path& file);
 
+/// The same, for a query with plain types whose rows are sure to be few. It is planned once, where `write_part` would
+/// have DuckDB plan a query on files twice.
+Version write_small_part(Connection& connection, const std::string& sql, const std::filesystem::path& file);
+
 }  // namespace headrace::engine

@@ -123,7 +123,7 @@ class Tracer {
   }
 
   /// Without the truncations around it that keep a time in its interval.
-  [[nodiscard]] const Tree& untruncated(const Tree& value) const {
+  [[nodiscard]] Tree untruncated(const Tree& value) const {
     if (!grain_) return value;
     if (is(value, "class", "CAST") && is(value.at("cast_type"), "id", "DATE") && grain_ >= Grain::Day)
       return untruncated(value.at("child"));
@@ -173,6 +173,7 @@ class Tracer {
     printer.query(node, sql);
     printer.print(connection_);
     std::vector<std::string> blanks;
+    blanks.reserve(query_.uses.size());
     for (const project::NodeIndex input : query_.uses)
       blanks.push_back(fmt("{} AS ({})", table_for(static_cast<Use>(blanks.size())),
                            engine::scan_sql({.schema = schema_of_(input)}, {})));

@@ -24,7 +24,7 @@ Rule choose_rule(const Prover& prover, bool ordered) {
   };
   if (any_node(prover.query.root, true, partitions) && is(prover.query.root, "type", "SELECT_NODE"))
     return prove_partitions(prover);
-  throw *against;
+  throw Unproven{against->reason};
 }
 
 void add_flow(Hasher& hasher, const Flow& flow) {

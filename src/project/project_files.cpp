@@ -16,7 +16,8 @@ constexpr std::size_t kMostFiles = 100'000;
 std::string read_project_file(const fs::path& root, const std::string& path, std::size_t most_bytes) {
   std::string text;
   read_blocks(root.native() + '/' + path, [&](std::string_view block) {
-    if ((text += block).size() > most_bytes) {
+    text += block;
+    if (text.size() > most_bytes) {
       throw Error(Code::LimitExceeded,
                   fmt("the file is larger than {} MiB; move its data to a source", most_bytes >> 20U), path, 1);
     }

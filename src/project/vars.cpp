@@ -19,7 +19,7 @@ bool is_a(std::string_view text) {
 }
 
 std::string literal_of_plain(const std::string& text) {
-  const std::string word = lower(text);
+  std::string word = lower(text);
   if (word == "true" || word == "false") return word;
   const std::string_view digits = std::string_view(word).substr(word.starts_with('-') ? 1 : 0);
   const auto is_digit = [&](std::size_t at) { return at < digits.size() && digits[at] >= '0' && digits[at] <= '9'; };

@@ -94,6 +94,7 @@ Version update_state(Feed& feed, const Grouping& grouping, const VersionId& id) 
 
 Update finish(const Feed& feed, const GroupsPlan& plan, std::vector<Version> states) {
   std::vector<std::string> tables;
+  tables.reserve(states.size());
   for (std::size_t g = 0; g < states.size(); ++g) {
     tables.push_back(fmt("{} AS NOT MATERIALIZED ({})", incremental::groups_table(g),
                          groups_sql(plan.groupings[g], states[g].schema, feed.scan(states[g]))));

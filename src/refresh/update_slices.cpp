@@ -162,7 +162,8 @@ Update update_by(Feed& feed, const RowsPlan& plan) {
     for (Piece& piece : pieces) {
       if (!is_reached({&piece, 1})) continue;
       piece.output.reset();
-      if (2 * (standing_rows -= piece.rows()) < all_rows)
+      standing_rows -= piece.rows();
+      if (2 * standing_rows < all_rows)
         throw FullWork{fmt("the change of {} reaches more than half of its parts", feed.name(lookups[0]))};
     }
   }

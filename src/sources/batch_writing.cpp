@@ -37,8 +37,10 @@ bool reads_as(const store::PartColumn& held, const std::string& type, bool judge
 
 bool Batch::write(Slot& slot, engine::Connection& connection, const Table& table) {
   Selection selection(intake_, *slot.input, table);
-  const engine::Query query{.sql = selection.sql(), .ordered = true, .small = slot.input->small};
-  const engine::Version version = engine::write_part(connection, query, new_part_path()).version;
+  const engine::Version version =
+      slot.input->small
+          ? engine::write_small_part(connection, selection.sql(), new_part_path())
+          : engine::write_part(connection, {.sql = selection.sql(), .ordered = true}, new_part_path()).version;
   const bool fitted = selection.conclude();
   slot.part = version.parts.at(0);
   slot.shape.clear();

@@ -16,7 +16,9 @@ class PartWriter : public testing::TestWithParam<bool> {
  protected:
   Version write(const std::string& sql) {
     const fs::path file = folder.path() / fmt("{}.parquet", ++count);
-    return write_part(connection, {.sql = sql, .ordered = true, .small = GetParam(), .untyped_nulls = true, .collations = true}, file)
+    return write_part(connection,
+                      {.sql = sql, .ordered = true, .small = GetParam(), .untyped_nulls = true, .collations = true},
+                      file)
         .version;
   }
 

@@ -1,5 +1,6 @@
 """Every model of the example gives what plain DuckDB gives on the same files."""
 
+import json
 import subprocess
 
 from bench import plain
@@ -62,6 +63,9 @@ def test_every_model_equals_plain_duckdb_before_and_after_a_day_is_added(tmp_pat
     assert_every_model_is_right(project, tmp_path)
 
     flights.add_last_day(project)
-    headrace(project, "refresh")
+    report = json.loads(headrace(project, "refresh", "--json"))
+    in_full = {model["name"] for model in report["models"] if model["action"] == "computed"}
+    # The first groups the results of a window, and the others read small tables of groups.
+    assert in_full == {"knock_on_delays", "rolling_delays", "top_destinations", "worst_routes"}
     assert extent(project) == "2013-12-31,336776"
     assert_every_model_is_right(project, tmp_path)
