@@ -55,12 +55,13 @@ add_folder(workspace refresh read)
 add_folder(cli workspace ${EDIT})
 
 add_executable(headrace src/cli/main.cpp)
-target_link_libraries(headrace PRIVATE cli)
 if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize")
   # DuckDB plans a statement with thousands of small allocations.
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
 endif()
+# At start-up, each of DuckDB's tens of thousands of symbols is looked for in every library that comes before it.
+target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed,${DUCKDB},--pop-state cli)
 
 add_executable(headrace_floor bench/floor.cpp)
 target_link_libraries(headrace_floor PRIVATE ${DUCKDB})

@@ -23,6 +23,8 @@ using project::NodeIndex;
 struct Slot {
   /// Its entry in the run before, or null.
   const store::Entry* before = nullptr;
+  /// Of a table: its version in that run, until its step takes it.
+  std::optional<engine::Version> version_before;
   /// The entry whose version it must keep, if it is carried or pinned and has one.
   const store::Entry* kept = nullptr;
   /// The last merge or history table of its name, or null.

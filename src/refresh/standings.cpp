@@ -12,6 +12,21 @@ namespace headrace::refresh {
 
 using store::Standing;
 
+namespace {
+
+/// In one transaction, since thousands of steps that each began their own would spend their time on locks.
+void load_versions_before(Execution& execution) {
+  execution.store.database->transact(store::Access::Read, [&] {
+    for (Slot& slot : execution.slots) {
+      if (slot.before != nullptr && slot.before->kind == project::Kind::Table && slot.before->version &&
+          slot.kept == nullptr)
+        slot.version_before = store::find_version(execution.store.catalog, *slot.before->version);
+    }
+  });
+}
+
+}  // namespace
+
 Predecessors load_predecessors(const store::Catalog& catalog, const project::Definition& definition,
                                const store::Run& run) {
   const store::Pointer pointer = load_pointer(catalog);
@@ -70,6 +85,7 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
       for (const NodeIndex read : entry.reads) needed[read] = true;
     }
   }
+  load_versions_before(execution);
 }
 
 }  // namespace headrace::refresh

@@ -19,7 +19,7 @@ struct Predecessors {
 Predecessors load_predecessors(const store::Catalog& catalog, const project::Definition& definition,
                                const store::Run& run);
 
-/// Decides which nodes are refreshed, carried or pinned, and sets each slot's `before` and `kept`. The chosen nodes
+/// Decides which nodes are refreshed, carried or pinned, and tells each slot what it had before. The chosen nodes
 /// are refreshed with all that they read, up to what is pinned, or excluded and built already.
 void assign_standings(Execution& execution, const Predecessors& predecessors);
 

@@ -62,7 +62,7 @@ class TableStep {
 
   void run() {
     if (before_ != nullptr && before_->version) {
-      current_ = keeps_past(method_) ? load_past(execution_, index_) : store::find_version(catalog_, *before_->version);
+      current_ = keeps_past(method_) ? load_past(execution_, index_) : std::move(slot_.version_before);
       current_is_intact_ = current_ && execution_.store.parts.intact(*current_);
       entry_.seconds = before_->seconds;
       entry_.grows = before_->grows;

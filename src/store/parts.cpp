@@ -21,7 +21,8 @@ void Parts::discard(const engine::Part& part) {
 }
 
 bool Parts::intact(const engine::Part& part) {
-  return digests_.digest(path(part)) == part.digest;
+  // As text, since building a path costs as much as asking the file system about it.
+  return digests_.digest(part.in_place() ? part.file : folder_.native() + '/' + part.file) == part.digest;
 }
 
 bool Parts::intact(const engine::Version& version) {
