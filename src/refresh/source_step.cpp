@@ -10,8 +10,8 @@
 namespace headrace::refresh {
 namespace {
 
-/// The parts of `version` that `other` does not have.
-std::vector<engine::Part> parts_beyond(const engine::Version& version, const engine::Version& other) {
+/// The parts of `version` whose files `other` does not have. Unlike in a `Change`, a copy of the same rows counts.
+std::vector<engine::Part> files_beyond(const engine::Version& version, const engine::Version& other) {
   std::set<std::pair<std::string_view, Digest>> shared;
   for (const engine::Part& part : other.parts) shared.emplace(part.file, part.digest);
   std::vector<engine::Part> parts;
@@ -60,7 +60,7 @@ engine::Version land(Execution& execution, const project::Node& node, const std:
   // Committed at the as-of time, so that `--as-of` with a run's own time finds what that run read.
   Timestamp committed_at = execution.run.replay ? execution.run.started_at : execution.run.as_of;
   if (last) committed_at = std::max(committed_at, last->committed_at + std::chrono::microseconds(1));
-  execution.journal.add(parts_beyond(landing.version, previous != nullptr ? previous->version : engine::Version()),
+  execution.journal.add(files_beyond(landing.version, previous != nullptr ? previous->version : engine::Version()),
                         [identity, committed_at, landing](const store::Catalog& catalog) {
                           store::put_version(catalog, landing.version);
                           store::put_landing(catalog, identity, committed_at, landing);
@@ -89,8 +89,8 @@ void refresh_source(Execution& execution, NodeIndex index) {
   slot.outcome = {
       .reason = news,
       .notes = before ? engine::schema_changes(old.schema, slot.version->schema) : std::vector<std::string>(),
-      .rows_added = engine::Version{.parts = parts_beyond(*slot.version, old)}.rows(),
-      .rows_removed = engine::Version{.parts = parts_beyond(old, *slot.version)}.rows()};
+      .rows_added = engine::Version{.parts = files_beyond(*slot.version, old)}.rows(),
+      .rows_removed = engine::Version{.parts = files_beyond(old, *slot.version)}.rows()};
 }
 
 }  // namespace headrace::refresh

@@ -155,13 +155,8 @@ class TableStep {
       if (current->content() == update.version.content()) outcome.notes.emplace_back("same rows as before");
       share_equal_parts(update.version, *current, build.query.ordered);
     }
-    update.states.push_back(update.version);
-    for (const Version& version : update.states) {
-      execution_.journal.add(draft.keep(version),
-                             [version](const store::Catalog& catalog) { store::put_version(catalog, version); });
-      if (&version != &update.states.back()) update.memo.states.push_back(version.id());
-    }
-    record({parts_, update.version.id(), execution_.run.id, outcome.reason, std::move(update.memo)});
+    for (const Version& state : update.states) update.memo.states.push_back(keep(draft, state));
+    record({parts_, keep(draft, update.version), execution_.run.id, outcome.reason, std::move(update.memo)});
     execution_.settle(index_, std::move(update.version));
     execution_.offer_rows(index_, std::move(update.held));
     entry_.seconds = stopwatch.seconds();
@@ -173,6 +168,13 @@ class TableStep {
     for (const NodeIndex input : node_.inputs) input_rows += execution_.manifest.entries[input].rows;
     return input_rows <= kSmallRows && (!current_ || current_->rows() <= kSmallRows) &&
            !execution_.definition.anywhere_in(node_, &sql::Facts::generates_rows);
+  }
+
+  /// Hands the version, with the draft's parts in it, to the store.
+  VersionId keep(Draft& draft, const Version& version) {
+    execution_.journal.add(draft.keep(version),
+                           [version](const store::Catalog& catalog) { store::put_version(catalog, version); });
+    return version.id();
   }
 
   void record(store::Result result) {
