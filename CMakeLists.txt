@@ -33,8 +33,8 @@ function(add_folder name)
   target_include_directories(${name} PUBLIC ${visible})
   target_link_libraries(${name} PUBLIC ${ARGN})
   if(name STREQUAL "base")
-    target_precompile_headers(base PRIVATE <algorithm> <chrono> <filesystem> <format> <functional> <map> <memory>
-      <mutex> <optional> <ranges> <set> <string> <thread> <unordered_map> <variant> <vector>)
+    target_precompile_headers(base PRIVATE <algorithm> <chrono> <expected> <filesystem> <format> <functional> <map> <memory>
+      <mutex> <optional> <ranges> <set> <shared_mutex> <string> <thread> <unordered_map> <variant> <vector>)
   else()
     target_precompile_headers(${name} REUSE_FROM base)
   endif()

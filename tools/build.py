@@ -7,7 +7,7 @@ from tools.paths import BUILD
 from tools.process import run
 from tools.toolchain import PREFIX
 
-PRESET_FOLDERS = {"release": BUILD, "sanitize": BUILD / "sanitize"}
+PRESET_FOLDERS = {"release": BUILD, "quick": BUILD / "quick", "sanitize": BUILD / "sanitize"}
 
 
 def configure(preset: str = "release") -> None:
