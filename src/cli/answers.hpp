@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/call.hpp"
+#include "cli/terminal.hpp"
 #include "workspace/check.hpp"
 #include "workspace/diagram.hpp"
 #include "workspace/explain.hpp"
@@ -50,5 +52,13 @@ std::string as_json(const workspace::Verification& verification);
 std::string as_json(const Collected& collected);
 std::string as_json(const workspace::Diagram& diagram);
 std::string as_json(const std::vector<Problem>& problems);
+
+/// Prints one of those, in the form that the call asks for.
+template <class Answer>
+int answer(const Call& call, const Answer& value) {
+  if constexpr (requires { value.notices; }) std::ranges::for_each(value.notices, print_notice);
+  print(call.json ? as_json(value) : as_text(value));
+  return kDone;
+}
 
 }  // namespace headrace::cli

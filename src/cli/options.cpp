@@ -1,0 +1,41 @@
+#include "cli/options.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+namespace headrace::cli {
+
+void add_selection(Call& call, project::Selection& to) {
+  call.add("-s,--select", to.select, "Models, as in orders, +orders, orders+, tag:daily, path:models/marts")
+      .shown_as("SELECTOR");
+  call.add("--exclude", to.exclude, "Models to leave out").shown_as("SELECTOR");
+}
+
+void add_vars(Call& call, std::vector<std::string>& to) {
+  call.add("--var", to, "Override a var").shown_as("NAME=VALUE").one_at_a_time();
+}
+
+void add_resources(Call& call, workspace::Resources& to) {
+  call.add("--memory-limit", to.memory_limit, "As in 4GB; work beyond it spills to disk").shown_as("SIZE");
+  call.add("--threads", to.threads, "The default is one for each core").between(1, 1024);
+}
+
+void add_yes(Call& call, bool& to) {
+  call.flag("-y,--yes", to, "Agree to what would otherwise be asked");
+}
+
+void add_run_option(Call& call, std::string& to) {
+  to = "live";
+  call.add("--run", to, "A run other than the live one").shown_as("ID");
+}
+
+void add_run(Call& call, std::string& to) {
+  call.add("RUN", to, "A run's id, its start or end, or 'live'").required();
+}
+
+std::string user_name() {
+  const passwd* user = ::getpwuid(::getuid());
+  return user != nullptr ? user->pw_name : std::to_string(::getuid());
+}
+
+}  // namespace headrace::cli

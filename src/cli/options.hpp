@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/call.hpp"
+#include "project/selector.hpp"
+#include "workspace/refresh.hpp"
+
+// The options that several commands share.
+namespace headrace::cli {
+
+void add_selection(Call& call, project::Selection& to);
+void add_vars(Call& call, std::vector<std::string>& to);
+void add_resources(Call& call, workspace::Resources& to);
+void add_yes(Call& call, bool& to);
+/// `--run`; `to` starts as "live".
+void add_run_option(Call& call, std::string& to);
+/// A required RUN.
+void add_run(Call& call, std::string& to);
+
+/// Of whoever started the process.
+std::string user_name();
+
+}  // namespace headrace::cli

@@ -1,0 +1,34 @@
+#include "cli/options.hpp"
+#include "cli/running.hpp"
+
+namespace headrace::cli {
+namespace {
+
+int refresh_command(Call& call) {
+  refresh::Request request;
+  workspace::Resources resources;
+  std::optional<std::string> as_of;
+  add_selection(call, request.selection);
+  add_vars(call, request.vars);
+  call.flag("--everything", request.everything, "Compute every model, even if nothing changed");
+  call.flag("--verify", request.verify, "Also compute each shortcut in full, and fail on any difference");
+  call.flag("--keep-going", request.keep_going, "After a failure, finish the independent models");
+  add_yes(call, request.yes);
+  call.add("--as-of", as_of, "Reproduce a past time; lands nothing, and does not become live").shown_as("TIME");
+  call.add("--key", request.key, "A repeated key returns the first request's run");
+  call.add("--reset", request.reset, "Discard the past of a merge or history model; it asks first").shown_as("MODEL");
+  add_resources(call, resources);
+  call.parse();
+  workspace::Workspace workspace(call.folder);
+  if (as_of) request.as_of = parse_time(*as_of, workspace.config().timezone);
+  return run_and_report(call, workspace, std::move(request), resources);
+}
+
+}  // namespace
+
+std::vector<Command> refresh_commands() {
+  return {{"refresh", "Bring the tables up to date", "refresh --select +orders --var floor=20", refresh_command,
+           Refuses::WorkingFiles}};
+}
+
+}  // namespace headrace::cli
