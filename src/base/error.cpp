@@ -54,6 +54,24 @@ std::string_view name_of(Code code) {
     case Code::DuplicateKey: return "DUPLICATE_KEY";
     case Code::NullTime: return "NULL_TIME";
     case Code::PastConflict: return "PAST_CONFLICT";
+    case Code::NothingToApprove: return "NOTHING_TO_APPROVE";
+    case Code::UnknownPatch: return "UNKNOWN_PATCH";
+    case Code::UnknownRelease: return "UNKNOWN_RELEASE";
+    case Code::PatchConflict: return "PATCH_CONFLICT";
+    case Code::PatchState: return "PATCH_STATE";
+    case Code::WaitsForRefresh: return "WAITS_FOR_REFRESH";
+    case Code::BadParameter: return "BAD_PARAMETER";
+    case Code::InvalidTest: return "INVALID_TEST";
+    case Code::Withdrawn: return "WITHDRAWN";
+    case Code::NotDemoted: return "NOT_DEMOTED";
+    case Code::Busy: return "BUSY";
+    case Code::InvalidBackup: return "INVALID_BACKUP";
+    case Code::ResyncRequired: return "RESYNC_REQUIRED";
+    case Code::SourceUnreachable: return "SOURCE_UNREACHABLE";
+    case Code::SourceUnsupported: return "SOURCE_UNSUPPORTED";
+    case Code::NotShared: return "NOT_SHARED";
+    case Code::InvalidBundle: return "INVALID_BUNDLE";
+    case Code::UnknownSetting: return "UNKNOWN_SETTING";
   }
   // clang-format on
   return "INTERNAL";
