@@ -1,0 +1,40 @@
+#include "net/secrets.hpp"
+
+#include <cstdlib>
+#include <functional>
+
+namespace headrace::net {
+namespace {
+
+std::string value_of(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): nothing sets the environment
+  return value == nullptr ? "" : value;
+}
+
+std::string replaced(std::string_view text, const std::function<std::string(const std::string&)>& replacement) {
+  std::string result;
+  while (true) {
+    const auto open = text.find("${");
+    const auto close = text.find('}', open);
+    if (close == std::string_view::npos) return result.append(text);
+    result.append(text.substr(0, open)).append(replacement(std::string(text.substr(open + 2, close - open - 2))));
+    text.remove_prefix(close + 1);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> unset_variables(std::string_view text) {
+  std::vector<std::string> unset;
+  replaced(text, [&](const std::string& variable) {
+    if (value_of(variable).empty()) unset.push_back(variable);
+    return std::string();
+  });
+  return unset;
+}
+
+std::string with_variables(std::string_view text) {
+  return replaced(text, value_of);
+}
+
+}  // namespace headrace::net

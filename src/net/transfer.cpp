@@ -1,0 +1,179 @@
+#include "net/transfer.hpp"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <exception>
+#include <memory>
+
+#include "base/files.hpp"
+#include "base/fmt.hpp"
+#include "base/shared_library.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
+
+namespace headrace::net {
+namespace {
+
+struct Curl {
+  SharedLibrary library{"libcurl.so.4"};
+  CURLcode started = HEADRACE_FUNCTION(library, curl_global_init)(CURL_GLOBAL_DEFAULT);
+  decltype(&curl_easy_init) open = HEADRACE_FUNCTION(library, curl_easy_init);
+  decltype(&curl_easy_cleanup) close = HEADRACE_FUNCTION(library, curl_easy_cleanup);
+  decltype(&curl_easy_setopt) set = HEADRACE_FUNCTION(library, curl_easy_setopt);
+  decltype(&curl_easy_getinfo) get = HEADRACE_FUNCTION(library, curl_easy_getinfo);
+  decltype(&curl_easy_perform) perform = HEADRACE_FUNCTION(library, curl_easy_perform);
+  decltype(&curl_easy_nextheader) next_header = HEADRACE_FUNCTION(library, curl_easy_nextheader);
+  decltype(&curl_easy_strerror) explain = HEADRACE_FUNCTION(library, curl_easy_strerror);
+  decltype(&curl_slist_append) append = HEADRACE_FUNCTION(library, curl_slist_append);
+  decltype(&curl_slist_free_all) free_list = HEADRACE_FUNCTION(library, curl_slist_free_all);
+  decltype(&curl_url) open_url = HEADRACE_FUNCTION(library, curl_url);
+  decltype(&curl_url_cleanup) close_url = HEADRACE_FUNCTION(library, curl_url_cleanup);
+  decltype(&curl_url_set) set_url = HEADRACE_FUNCTION(library, curl_url_set);
+  decltype(&curl_url_get) get_url = HEADRACE_FUNCTION(library, curl_url_get);
+  decltype(&curl_free) free = HEADRACE_FUNCTION(library, curl_free);
+};
+
+const Curl& curl() {
+  static const Curl loaded;
+  return loaded;
+}
+
+/// What libcurl's callbacks share. No exception may pass through them, so one is kept for later.
+struct Receiver {
+  const Transfer& transfer;
+  const Request& request;
+  const Cancellation& cancellation;
+  std::optional<File> file;
+  std::int64_t bytes = 0;
+  curl_off_t moved = 0;
+  Stopwatch silence;
+  std::exception_ptr thrown;
+};
+
+std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* state) {
+  auto& receiver = *static_cast<Receiver*>(state);
+  try {
+    if (receiver.file) write_all(*receiver.file, *receiver.transfer.file, {data, size});
+  } catch (...) {
+    receiver.thrown = std::current_exception();
+    return CURL_WRITEFUNC_ERROR;
+  }
+  receiver.bytes += static_cast<std::int64_t>(size);
+  return size;
+}
+
+int on_progress(void* state, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t /*to_send*/, curl_off_t sent) {
+  auto& receiver = *static_cast<Receiver*>(state);
+  if (std::exchange(receiver.moved, received + sent) != received + sent) receiver.silence = {};
+  return receiver.cancellation.requested() || receiver.silence.seconds() > receiver.request.timeout.count() ? 1 : 0;
+}
+
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+HeaderList list_of(const Headers& headers) {
+  HeaderList list(nullptr, curl().free_list);
+  for (const auto& [name, value] : headers) {
+    const auto line = value.empty() ? name + ";" : fmt("{}: {}", name, value);
+    if (line.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
+      throw Error(Code::InvalidValue, "a header holds a line break; remove it, also from the variables that it names");
+    }
+    list.reset(curl().append(list.release(), line.c_str()));
+  }
+  return list;
+}
+
+std::string failure_of(CURLcode code, const Receiver& receiver) {
+  switch (code) {
+    case CURLE_OK:
+      return {};
+    case CURLE_ABORTED_BY_CALLBACK:
+      return fmt("timed out: the server was silent for {:g} s", receiver.request.timeout.count());
+    case CURLE_OPERATION_TIMEDOUT:
+      return "timed out before the answer was whole";
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_HTTP2_STREAM:
+      return fmt("the answer was cut off after {}", counted(receiver.bytes, "byte"));
+    default:
+      return curl().explain(code);
+  }
+}
+
+bool may_pass(CURLcode code) {
+  return std::ranges::contains(
+      std::array{CURLE_ABORTED_BY_CALLBACK, CURLE_OPERATION_TIMEDOUT, CURLE_PARTIAL_FILE, CURLE_RECV_ERROR,
+                 CURLE_SEND_ERROR, CURLE_GOT_NOTHING, CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST,
+                 CURLE_SSL_CONNECT_ERROR, CURLE_HTTP2, CURLE_HTTP2_STREAM},
+      code);
+}
+
+Response response_of(CURL* handle, std::int64_t bytes) {
+  long status = 0;
+  curl_off_t retry_after = 0;
+  curl().get(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl().get(handle, CURLINFO_RETRY_AFTER, &retry_after);
+  Response response{
+      .status = static_cast<int>(status), .bytes = bytes, .retry_after = std::chrono::seconds(retry_after)};
+  for (curl_header* header = nullptr; (header = curl().next_header(handle, CURLH_HEADER, -1, header)) != nullptr;) {
+    auto& value = response.headers[lower(header->name)];
+    value.append(value.empty() ? "" : ", ").append(header->value);
+  }
+  return response;
+}
+
+}  // namespace
+
+Outcome perform(const Transfer& transfer, const Request& request, const Cancellation& cancellation) {
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl().open(), curl().close);
+  const auto set = [&](CURLoption option, auto value) { curl().set(handle.get(), option, value); };
+  const auto headers = list_of(transfer.headers);
+  Receiver receiver{transfer, request, cancellation};
+  if (transfer.file != nullptr) receiver.file.emplace(*transfer.file, O_WRONLY | O_CREAT | O_TRUNC);
+
+  set(CURLOPT_URL, transfer.url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  set(CURLOPT_USERAGENT, "headrace/" HEADRACE_VERSION);
+  set(CURLOPT_HTTPHEADER, headers.get());
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_BUFFERSIZE, 256L << 10);
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(request.time_limit.count() * 1000));
+  set(CURLOPT_WRITEFUNCTION, &on_body);
+  set(CURLOPT_WRITEDATA, &receiver);
+  set(CURLOPT_XFERINFOFUNCTION, &on_progress);
+  set(CURLOPT_XFERINFODATA, &receiver);
+  set(CURLOPT_NOPROGRESS, 0L);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment
+  if (const char* authorities = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities);
+  if (transfer.body != nullptr) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(transfer.body->size()));
+    set(CURLOPT_POSTFIELDS, transfer.body->data());
+  }
+
+  const auto code = curl().perform(handle.get());
+  cancellation.check();
+  if (receiver.thrown) std::rethrow_exception(receiver.thrown);
+  const char* redirect = nullptr;
+  curl().get(handle.get(), CURLINFO_REDIRECT_URL, &redirect);
+  return {response_of(handle.get(), receiver.bytes), redirect == nullptr ? "" : redirect, failure_of(code, receiver),
+          may_pass(code)};
+}
+
+std::string origin_of(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl().open_url(), curl().close_url);
+  const auto part = [&](CURLUPart which) {
+    char* text = nullptr;
+    curl().get_url(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
+    const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl().free);
+    return lower(text == nullptr ? "" : text);
+  };
+  if (curl().set_url(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      (part(CURLUPART_SCHEME) != "http" && part(CURLUPART_SCHEME) != "https")) {
+    throw Error(Code::SourceUnreachable,
+                "the address, or one that it redirects to, is not a valid http:// or https:// one");
+  }
+  return fmt("{}://{}:{}", part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT));
+}
+
+}  // namespace headrace::net

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "net/http.hpp"
+
+namespace headrace::net {
+
+/// What to send once, and where the answer's body goes.
+struct Transfer {
+  std::string url;
+  Headers headers;
+  const std::string* body = nullptr;            ///< Makes it a POST.
+  const std::filesystem::path* file = nullptr;  ///< Without one, the body is dropped.
+};
+
+struct Outcome {
+  Response response;
+  std::string redirect;   ///< The absolute address that the answer points to, if any.
+  std::string failure;    ///< Why there is no whole answer; empty if there is one.
+  bool may_pass = false;  ///< Whether another attempt could end differently.
+};
+
+/// One request and its answer, within the time limits of `request`. Follows no redirect.
+Outcome perform(const Transfer& transfer, const Request& request, const Cancellation& cancellation);
+
+/// As in "https://example.com:443". Throws `SourceUnreachable` unless the address is one of HTTP or HTTPS.
+std::string origin_of(const std::string& url);
+
+}  // namespace headrace::net
