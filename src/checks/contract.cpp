@@ -21,8 +21,7 @@ std::string canonical_type(engine::Connection& connection, const std::string& ty
 
 Digest digest_of(const std::vector<ColumnRule>& rules) {
   Digest sum;
-  for (const ColumnRule& rule : rules)
-    sum += Hasher().add(rule.name).add(rule.type).add(rule.not_null ? 1 : 0).add(rule.unique ? 1 : 0).finish();
+  for (const ColumnRule& rule : rules) sum += Hasher().add(rule.name).add(rule.type).finish();
   return sum;
 }
 
@@ -47,15 +46,17 @@ void check_columns(engine::Connection& connection, const std::vector<ColumnRule>
   }
 }
 
-void check_rows(engine::Connection& connection, const std::vector<ColumnRule>& rules, const std::string& scan) {
-  for (const ColumnRule& rule : rules) {
+void check_rows(engine::Connection& connection, const project::Contract& contract, const std::string& scan) {
+  for (const project::Check& check : contract.checks) {
+    if (check.columns.size() != 1) continue;
+    const ColumnRule rule{.name = check.columns[0], .file = check.file, .line = check.line};
     const std::string column = engine::quote_name(rule.name);
-    if (rule.not_null) {
+    if (check.demand == project::Demand::NotNull) {
       const auto nulls = std::stoll(
           *connection.texts(fmt("SELECT count(*)::VARCHAR FROM ({}) WHERE {} IS NULL", scan, column)).at(0).at(0));
       if (nulls > 0) broken(rule, fmt("is declared not_null, but is NULL in {}", counted(nulls, "row")));
     }
-    if (rule.unique) {
+    if (check.demand == project::Demand::Unique) {
       const engine::TextRow repeats = connection
                                           .texts(fmt("SELECT count(*)::VARCHAR, min(v)::VARCHAR FROM (SELECT {0} AS v "
                                                      "FROM ({1}) WHERE {0} IS NOT NULL GROUP BY 1 HAVING count(*) > 1)",

@@ -18,6 +18,6 @@ void check_columns(engine::Connection& connection, const std::vector<project::Co
                    const engine::Schema& schema);
 
 /// `not_null` and `unique`, on the rows that `scan` gives.
-void check_rows(engine::Connection& connection, const std::vector<project::ColumnRule>& rules, const std::string& scan);
+void check_rows(engine::Connection& connection, const project::Contract& contract, const std::string& scan);
 
 }  // namespace headrace::checks

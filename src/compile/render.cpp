@@ -7,6 +7,21 @@
 #include "sql/tokens.hpp"
 
 namespace headrace::compile {
+namespace {
+
+store::Keys keys_of(const project::Definition& definition, const project::Contract& contract) {
+  store::Keys keys{.edge = contract.edge};
+  for (const project::Check& check : contract.checks) {
+    const bool always_holds = check.where.empty() && check.tolerance == project::Tolerance() &&
+                              check.on_violation != project::OnViolation::Warn;
+    if (check.demand == project::Demand::Unique && always_holds) keys.unique.push_back(check.columns);
+    if (check.demand == project::Demand::References)
+      keys.references.push_back({check.columns[0], definition.nodes[check.target].name, check.operands[1].text});
+  }
+  return keys;
+}
+
+}  // namespace
 
 std::string runnable_sql(const project::Node& node, const project::Vars& vars) {
   const sql::Facts& facts = node.facts;
@@ -32,7 +47,8 @@ store::Manifest outline_of(const project::Definition& definition) {
                                 .reads = node.reads,
                                 .sql = is_stored(node.kind) ? "" : runnable_sql(node, definition.config.vars),
                                 .reads_clock = node.facts.reads_clock,
-                                .has_intervals = node.header.method == project::Method::Interval});
+                                .has_intervals = node.header.method == project::Method::Interval,
+                                .keys = keys_of(definition, node.header.contract)});
   }
   return manifest;
 }

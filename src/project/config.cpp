@@ -6,6 +6,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/contract_keys.hpp"
 #include "project/project_files.hpp"
 #include "project/yaml.hpp"
 
@@ -55,23 +56,27 @@ std::string read_format(const Yaml& yaml) {
   return lower(yaml.text());
 }
 
-void read_source(const Yaml& yaml, Source& source, std::vector<Problem>& problems) {
+void read_source(const Yaml& yaml, Source& source, Contract& contract, std::vector<Problem>& problems) {
   if (!yaml.is_map()) {
     source.paths = {yaml.text()};
     return;
   }
   const auto add_column = [&](const Yaml& column) {
     if (!column.is_map()) return void(source.columns.emplace_back(column.key(), read_type(column)));
-    column.read_keys(problems,
-                     {{"type", [&](const Yaml& v) { source.columns.emplace_back(column.key(), read_type(v)); }},
-                      {"description", [](const Yaml& v) { std::ignore = v.text(); }}});
+    const ColumnRule rule = read_column(column, kConfigFile, contract, problems);
+    if (!rule.type.empty()) source.columns.emplace_back(rule.name, rule.type);
   };
+  const auto contract_key = [&](const Yaml& value) { read_contract_key(value, kConfigFile, contract, problems); };
   const auto add_option = [&](const Yaml& option) { source.options.emplace_back(option.key(), read_option(option)); };
   const std::size_t earlier = problems.size();
   yaml.read_keys(problems, {{"path", [&](const Yaml& v) { source.paths = {v.text()}; }},
                             {"description", [](const Yaml& v) { std::ignore = v.text(); }},
                             {"format", [&](const Yaml& v) { source.format = read_format(v); }},
                             {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }},
+                            {"checks", contract_key},
+                            {"on_violation", contract_key},
+                            {"on_error", contract_key},
+                            {"edge", contract_key},
                             {"options", [&](const Yaml& v) { v.each_entry(problems, add_option); }},
                             {"time_column", [&](const Yaml& v) { source.time_column = v.text(); }},
                             {"keep_deleted", [&](const Yaml& v) { source.keep_deleted = v.flag(); }},
@@ -90,7 +95,7 @@ void read_sources(const Yaml& yaml, Config& config) {
       Source source{.name = fmt("{}.{}", group.key(), table.key()), .file = kConfigFile, .line = table.line()};
       // Declared before it is read, so that a fault in it does not also make it an unknown table.
       config.sources.push_back({group.key(), table.key(), std::move(source)});
-      read_source(table, config.sources.back().source, config.problems);
+      read_source(table, config.sources.back().source, config.sources.back().contract, config.problems);
     });
   });
 }
@@ -114,6 +119,21 @@ void read_retention(const Yaml& yaml, Retention& retention, std::vector<Problem>
                             {"failed_tables_days", [&](const Yaml& v) { retention.failed_tables_days = v.count(); }}});
 }
 
+Webhook read_webhook(const Yaml& yaml, std::vector<Problem>& problems) {
+  Webhook webhook;
+  const auto add_header = [&](const Yaml& header) { webhook.headers.emplace_back(header.key(), header.text()); };
+  if (yaml.is_map()) {
+    yaml.read_keys(problems, {{"url", [&](const Yaml& v) { webhook.url = v.text(); }},
+                              {"headers", [&](const Yaml& v) { v.each_entry(problems, add_header); }}});
+  } else {
+    webhook.url = yaml.text();
+  }
+  const std::string url = lower(webhook.url);
+  if (!url.starts_with("http://") && !url.starts_with("https://") && !url.starts_with("${"))
+    yaml.refuse("'notify' needs a 'url' that starts with https:// or http://, or a variable such as ${WEBHOOK_URL}");
+  return webhook;
+}
+
 }  // namespace
 
 Config read_config(const fs::path& root) {
@@ -132,6 +152,7 @@ Config read_config(const fs::path& root) {
                               {"vars", [&](const Yaml& v) { v.each_entry(problems, add_var); }},
                               {"sources", [&](const Yaml& v) { read_sources(v, config); }},
                               {"defaults", [&](const Yaml& v) { read_defaults(v, root, config); }},
+                              {"notify", [&](const Yaml& v) { config.notify = read_webhook(v, problems); }},
                               {"retention", [&](const Yaml& v) { read_retention(v, config.retention, problems); }}});
   } catch (const Error& error) {
     problems.push_back(error.problem());

@@ -27,6 +27,14 @@ struct DeclaredSource {
   std::string schema;
   std::string table;
   Source source;
+  Contract contract;
+};
+
+/// Where changes of state are posted. Values may name variables of the environment, as `${NAME}`.
+struct Webhook {
+  /// Empty if there is none.
+  std::string url;
+  std::vector<std::pair<std::string, std::string>> headers;
 };
 
 /// headrace.yaml.
@@ -44,6 +52,7 @@ struct Config {
   /// By path, the longest first.
   std::vector<std::pair<std::string, Header>> defaults;
   Retention retention;
+  Webhook notify;
   /// What is wrong with it. The rest holds what could be read, so that a bad edit does not lock readers out.
   std::vector<Problem> problems;
 };

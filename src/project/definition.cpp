@@ -8,6 +8,7 @@
 #include "project/graph.hpp"
 #include "project/method_keys.hpp"
 #include "project/parses.hpp"
+#include "project/probes.hpp"
 
 namespace headrace::project {
 namespace {
@@ -99,19 +100,9 @@ void add_file_sources(std::vector<Node>& nodes, std::vector<Problem>& problems) 
 
 /// The rules that need the whole graph.
 void check_model(const Definition& definition, const Node& node, std::vector<Problem>& problems) {
-  if (node.kind == Kind::View) {
-    for (const ColumnRule& rule : node.header.columns) {
-      if (rule.not_null || rule.unique) {
-        problems.push_back({Code::InvalidValue,
-                            fmt("view {} has no rows of its own to check; make it a table", node.name), rule.file,
-                            rule.line});
-      }
-    }
-    if (node.facts.dynamic) {
-      problems.push_back({Code::InvalidValue,
-                          "a view's PIVOT must list its values with IN (…); add them, or make it a table", node.file,
-                          1});
-    }
+  if (node.kind == Kind::View && node.facts.dynamic) {
+    problems.push_back({Code::InvalidValue,
+                        "a view's PIVOT must list its values with IN (…); add them, or make it a table", node.file, 1});
   }
   if (node.kind != Kind::Table || node.header.method == Method::Interval || node.header.is_volatile.value_or(false))
     return;
@@ -145,8 +136,8 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   Definition definition{root, std::move(config), files};
   std::vector<Node>& nodes = definition.nodes;
   nodes.reserve(files->size() + definition.config.sources.size());
-  for (const auto& [schema, table, source] : definition.config.sources)
-    nodes.push_back(source_node(Kind::Source, schema, table, source));
+  for (const auto& [schema, table, source, contract] : definition.config.sources)
+    nodes.emplace_back(source_node(Kind::Source, schema, table, source)).header.contract = contract;
   for (const ProjectFile& file : std::span(*files).subspan(sql_files, files->size() - sql_files - 1)) {
     const std::string name = stem_of(file.path);
     nodes.push_back(
@@ -168,8 +159,10 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
     }
   }
   add_file_sources(nodes, problems);
+  add_probes(nodes, definition.config.vars, engine, cache, problems);
   const std::ptrdiff_t before_connecting = std::ssize(problems);
   connect_nodes(nodes, definition.config.vars, problems);
+  settle_references(definition);
   // The macros of a file with a fault are unknown, and their callers are not to blame for that.
   if (std::any_of(problems.begin(), problems.begin() + before_connecting,
                   [](const Problem& problem) { return problem.file.starts_with("macros/"); })) {

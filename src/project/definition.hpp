@@ -46,6 +46,11 @@ struct Node {
   std::vector<NodeIndex> inlined;
   /// The stored tables that it reads, itself or through those.
   std::vector<NodeIndex> inputs;
+  /// What its step waits for: `reads`, and what those of its checks read that may hold or quarantine.
+  std::vector<NodeIndex> after;
+
+  /// One for each check of its contract. probes.hpp explains them.
+  std::vector<Node> probes;
 };
 
 /// A project, frozen. It is valid: every name resolves, and there is no cycle.

@@ -26,6 +26,21 @@ class Resolver {
 
   void resolve(NodeIndex index, const Vars& vars) {
     Node& node = nodes_[index];
+    resolve_names(node, vars);
+    // One overload of a macro may call another.
+    if (node.kind == Kind::Macro) std::erase(node.reads, index);
+    node.after = node.reads;
+    for (std::size_t i = 0; i < node.probes.size(); ++i) {
+      resolve_names(node.probes[i], vars);
+      if (node.header.contract.checks[i].gates()) node.after.append_range(node.probes[i].reads);
+    }
+    make_set(node.after);
+  }
+
+ private:
+  using Names = std::unordered_map<std::string, NodeIndex>;
+
+  void resolve_names(Node& node, const Vars& vars) {
     for (const sql::TableUse& use : node.facts.tables) {
       if (!add_read(node, tables_, spelling_of(use))) {
         report_unknown(node, use);
@@ -49,13 +64,8 @@ class Resolver {
       problems_.push_back({Code::UnknownVar, fmt("unknown var ${}{}", use.name, advice_on_unknown_var(vars, use.name)),
                            node.file, use.line});
     }
-    // One overload of a macro may call another.
-    if (node.kind == Kind::Macro) std::erase(node.reads, index);
     make_set(node.reads);
   }
-
- private:
-  using Names = std::unordered_map<std::string, NodeIndex>;
 
   void declare(NodeIndex index) {
     const Node& node = nodes_[index];
@@ -103,6 +113,20 @@ Problem cycle_problem(const std::vector<Node>& nodes, std::span<const Visit> cyc
   std::vector<std::string> names;
   for (const Visit& visit : cycle) names.push_back(nodes[visit.node].name);
   names.push_back(names.front());
+  for (std::size_t at = 0; at < cycle.size(); ++at) {
+    const Node& node = nodes[cycle[at].node];
+    const NodeIndex next = cycle[(at + 1) % cycle.size()].node;
+    if (std::ranges::contains(node.reads, next)) continue;
+    const Node& probe = *std::ranges::find_if(node.probes, [&](const Node& candidate) {
+      return std::ranges::contains(candidate.reads, next) &&
+             node.header.contract.checks[&candidate - node.probes.data()].gates();
+    });
+    return {Code::Cycle,
+            fmt("check '{}' decides which rows {} passes on, so it cannot read what follows from those: {}; give it an "
+                "on_violation of fail or warn",
+                probe.name, node.name, join(names, " needs ")),
+            probe.file, probe.line};
+  }
   const Node& first = nodes[cycle.front().node];
   const auto use = std::ranges::find(first.facts.tables, lower(names[1]), &sql::TableUse::name);
   return {Code::Cycle, fmt("there is a cycle: {}; remove one of these reads", join(names, " reads ")), first.file,
@@ -123,7 +147,7 @@ std::vector<NodeIndex> upstream_first(std::vector<Node>& nodes, std::vector<Prob
     if (marks[root] == Mark::New) enter(root);
     while (!path.empty()) {
       Visit& visit = path.back();
-      std::vector<NodeIndex>& reads = nodes[visit.node].reads;
+      std::vector<NodeIndex>& reads = nodes[visit.node].after;
       if (visit.next_read == reads.size()) {
         marks[visit.node] = Mark::Done;
         order.push_back(visit.node);
@@ -131,6 +155,7 @@ std::vector<NodeIndex> upstream_first(std::vector<Node>& nodes, std::vector<Prob
       } else if (const NodeIndex read = reads[visit.next_read]; marks[read] == Mark::Open) {
         problems.push_back(cycle_problem(nodes, {std::ranges::find(path, read, &Visit::node), path.end()}));
         std::erase(reads, read);
+        std::erase(nodes[visit.node].reads, read);
       } else {
         ++visit.next_read;
         if (marks[read] == Mark::New) enter(read);
@@ -138,6 +163,17 @@ std::vector<NodeIndex> upstream_first(std::vector<Node>& nodes, std::vector<Prob
     }
   }
   return order;
+}
+
+void add_what_is_inlined(Node& node, const std::vector<Node>& nodes) {
+  for (const NodeIndex read : node.reads) {
+    const Node& other = nodes[read];
+    (is_stored(other.kind) ? node.inputs : node.inlined).push_back(read);
+    if (is_stored(other.kind)) continue;
+    node.inputs.append_range(other.inputs);
+    node.inlined.append_range(other.inlined);
+  }
+  for (auto* list : {&node.inputs, &node.inlined}) make_set(*list);
 }
 
 }  // namespace
@@ -163,14 +199,16 @@ void connect_nodes(std::vector<Node>& nodes, const Vars& vars, std::vector<Probl
                           "views and macros are nested more than 1,000 levels deep here; make one of them a table",
                           node.file, node.line});
     }
-    for (const NodeIndex read : depth > kDeepestViews ? std::vector<NodeIndex>() : node.reads) {
-      const Node& other = sorted[read];
-      (is_stored(other.kind) ? node.inputs : node.inlined).push_back(read);
-      if (is_stored(other.kind)) continue;
-      node.inputs.append_range(other.inputs);
-      node.inlined.append_range(other.inlined);
+    if (depth <= kDeepestViews) add_what_is_inlined(node, sorted);
+    for (NodeIndex& earlier : node.after) earlier = new_index[earlier];
+    for (auto* list : {&node.reads, &node.after}) make_set(*list);
+  }
+  for (Node& node : sorted) {
+    for (Node& probe : node.probes) {
+      for (NodeIndex& read : probe.reads) read = new_index[read];
+      make_set(probe.reads);
+      add_what_is_inlined(probe, sorted);
     }
-    for (auto* list : {&node.reads, &node.inputs, &node.inlined}) make_set(*list);
   }
   nodes = std::move(sorted);
 }

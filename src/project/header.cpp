@@ -5,6 +5,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/contract_keys.hpp"
 #include "project/method_keys.hpp"
 #include "project/yaml.hpp"
 #include "sql/tokens.hpp"
@@ -24,26 +25,8 @@ std::pair<Kind, Method> read_kind(const Yaml& yaml) {
   yaml.refuse(fmt("unknown kind '{}'; use table, view, interval, merge or history", yaml.text()));
 }
 
-std::vector<std::string> read_column_names(const Yaml& yaml) {
-  std::vector<std::string> names;
-  for (std::string& name : yaml.texts()) {
-    if (std::ranges::contains(names, lower(name), lower)) yaml.refuse(fmt("'{}' lists {} twice", yaml.key(), name));
-    names.push_back(std::move(name));
-  }
-  return names;
-}
-
 void fill(auto& own, const auto& fallback) {
   if (own.empty()) own = fallback;
-}
-
-ColumnRule read_column(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
-  ColumnRule rule{.name = yaml.key(), .file = file, .line = yaml.line()};
-  yaml.read_keys(problems, {{"description", [&](const Yaml& v) { rule.description = v.text(); }},
-                            {"type", [&](const Yaml& v) { rule.type = read_type(v); }},
-                            {"not_null", [&](const Yaml& v) { rule.not_null = v.flag(); }},
-                            {"unique", [&](const Yaml& v) { rule.unique = v.flag(); }}});
-  return rule;
 }
 
 /// Where the YAML of the comment that starts at `open` begins, if that comment is a header.
@@ -80,10 +63,16 @@ void Header::inherit(const Header& defaults) {
     if (!std::ranges::contains(tags, tag)) tags.push_back(tag);
   }
   for (const ColumnRule& column : defaults.columns) {
-    if (!std::ranges::contains(columns, lower(column.name), [](const ColumnRule& own) { return lower(own.name); })) {
+    const auto own =
+        std::ranges::find(columns, lower(column.name), [](const ColumnRule& rule) { return lower(rule.name); });
+    if (own == columns.end()) {
       columns.push_back(column);
+    } else {
+      fill(own->description, column.description);
+      fill(own->type, column.type);
     }
   }
+  project::inherit(contract, defaults.contract);
 }
 
 bool Header::states(std::string_view key) const {
@@ -97,7 +86,10 @@ int Header::line_of(std::string_view key) const {
 
 Header read_header(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems) {
   Header header;
-  const auto add_column = [&](const Yaml& column) { header.columns.push_back(read_column(column, file, problems)); };
+  const auto add_column = [&](const Yaml& column) {
+    header.columns.push_back(read_column(column, file, header.contract, problems));
+  };
+  const auto contract_key = [&](const Yaml& value) { read_contract_key(value, file, header.contract, problems); };
   const auto placed = [&](const Yaml& value) {
     header.lines.emplace_back(value.key(), value.line());
     return value;
@@ -121,6 +113,10 @@ Header read_header(const Yaml& yaml, const std::string& file, std::vector<Proble
                   {"tags", [&](const Yaml& v) { header.tags = v.texts(); }},
                   {"volatile", [&](const Yaml& v) { header.is_volatile = v.flag(); }},
                   {"incremental", [&](const Yaml& v) { header.incremental = v.flag(); }},
+                  {"checks", contract_key},
+                  {"on_violation", contract_key},
+                  {"on_error", contract_key},
+                  {"edge", contract_key},
                   {"columns", [&](const Yaml& v) { v.each_entry(problems, add_column); }}});
   return header;
 }
@@ -161,14 +157,27 @@ void check_schema_name(const Yaml& place, const std::string& name) {
     place.refuse(fmt("DuckDB keeps the name '{}' for itself; choose another", name));
 }
 
-std::string read_type(const Yaml& yaml) {
-  const std::string closed = yaml.text() + " )";
+std::vector<std::string> read_column_names(const Yaml& yaml) {
+  std::vector<std::string> names;
+  for (std::string& name : yaml.texts()) {
+    if (std::ranges::contains(names, lower(name), lower)) yaml.refuse(fmt("'{}' lists {} twice", yaml.key(), name));
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+bool is_one_item(std::string_view text) {
+  const std::string closed = std::string(text) + " )";
   const std::vector<sql::Token> tokens = sql::tokenize(closed);
   const auto outside = [](const sql::Token& token) {
     return token.depth < 0 || token.is(";") || (token.depth == 0 && token.is(","));
   };
-  if (tokens.size() < 2 || std::ranges::find_if(tokens, outside) != tokens.end() - 1 ||
-      tokens.back().end() != closed.size()) {
+  return tokens.size() >= 2 && std::ranges::find_if(tokens, outside) == tokens.end() - 1 &&
+         tokens.back().end() == closed.size();
+}
+
+std::string read_type(const Yaml& yaml) {
+  if (!is_one_item(yaml.text())) {
     yaml.refuse(fmt("'{}' is not a type; in {{…}}, put quotes around one such as \"decimal(9,2)\"", yaml.text()));
   }
   return yaml.text();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "project/contract.hpp"
 #include "project/kind.hpp"
 #include "project/method.hpp"
 
@@ -14,24 +15,20 @@ namespace headrace::project {
 
 class Yaml;
 
-/// What a header says of one column.
+/// What a header says of one column, but for its checks.
 struct ColumnRule {
   std::string name;
   std::string description;
   /// Empty allows any.
   std::string type;
-  bool not_null = false;
-  bool unique = false;
   /// Where it is said.
   std::string file;
   int line = 0;
 
-  auto fields(this auto& self) {
-    return std::tie(self.name, self.description, self.type, self.not_null, self.unique, self.file, self.line);
-  }
+  auto fields(this auto& self) { return std::tie(self.name, self.description, self.type, self.file, self.line); }
 };
 
-/// A model's header, or defaults for it. What is not said is empty.
+/// A model's header, defaults for it, or the same keys of a source. What is not said is empty.
 struct Header {
   std::optional<Kind> kind;
   std::optional<bool> is_volatile;
@@ -42,6 +39,7 @@ struct Header {
   std::string schema;
   std::vector<std::string> tags;
   std::vector<ColumnRule> columns;
+  Contract contract;
   /// Said together with `kind`.
   Method method = Method::Plain;
   Keying keying;
@@ -51,14 +49,14 @@ struct Header {
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.is_volatile, self.incremental, self.description, self.owner, self.schema, self.tags,
-                    self.columns, self.method, self.keying, self.timing, self.lines);
+                    self.columns, self.contract, self.method, self.keying, self.timing, self.lines);
   }
 
   [[nodiscard]] bool states(std::string_view key) const;
   /// The first line, if it does not state the key itself.
   [[nodiscard]] int line_of(std::string_view key) const;
 
-  /// Takes from `defaults` what this leaves unsaid. Tags and columns add up.
+  /// Takes from `defaults` what this leaves unsaid. Tags, columns and checks add up.
   void inherit(const Header& defaults);
 };
 
@@ -70,6 +68,12 @@ Header take_header(std::string& text, const std::string& file, std::vector<Probl
 
 /// Refuses the names of DuckDB's own catalogs and schemas.
 void check_schema_name(const Yaml& place, const std::string& name);
+
+/// A list of names, or one. None may be there twice.
+std::vector<std::string> read_column_names(const Yaml& yaml);
+
+/// Whether `text` could only be one item of a list in SQL's brackets.
+bool is_one_item(std::string_view text);
 
 /// The value as the text of a type, refused if it could be more than a type.
 std::string read_type(const Yaml& yaml);

@@ -186,13 +186,14 @@ class TableStep {
   void check_contract() {
     const std::vector<project::ColumnRule>& rules = node_.header.columns;
     entry_.contract = checks::digest_of(rules);
+    for (const project::Check& check : node_.header.contract.checks) entry_.contract += digest_of(check.name);
     const store::Entry* before = slot_.before;
     if (rules.empty() ||
         (before != nullptr && before->version == entry_.version && before->contract == entry_.contract))
       return;
     engine::Connection connection(execution_.engine);
     checks::check_columns(connection, rules, slot_.version->schema);
-    checks::check_rows(connection, rules, scan_sql(*slot_.version, execution_.store.parts.folder()));
+    checks::check_rows(connection, node_.header.contract, scan_sql(*slot_.version, execution_.store.parts.folder()));
   }
 
   Execution& execution_;

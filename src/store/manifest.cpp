@@ -14,6 +14,29 @@ std::string Entry::identity() const {
   return kind == project::Kind::Source && schema.empty() ? name : lower(name);
 }
 
+std::vector<VersionId> Entry::versions() const {
+  std::vector<VersionId> ids;
+  for (const auto& id : {version, with_quarantined, rejection ? rejection->version : std::nullopt}) {
+    if (id) ids.push_back(*id);
+  }
+  for (const Verdict* each : verdicts()) ids.append_range(each->evidence);
+  return ids;
+}
+
+std::vector<const Verdict*> Entry::verdicts() const {
+  std::vector all{&verdict, &late_verdict};
+  if (rejection) all.push_back(&rejection->verdict);
+  return all;
+}
+
+void Entry::take_rows_of(const Entry& other) {
+  const auto of_rows = [](auto& entry) {
+    return std::tie(entry.version, entry.rows, entry.key, entry.contract, entry.seconds, entry.grows, entry.past,
+                    entry.with_quarantined, entry.verdict, entry.late_verdict);
+  };
+  of_rows(*this) = of_rows(other);
+}
+
 std::vector<Entry> Manifest::with_dormant() const {
   std::vector<Entry> all = entries;
   all.append_range(dormant);

@@ -11,6 +11,7 @@
 #include "engine/version.hpp"
 #include "project/kind.hpp"
 #include "project/method.hpp"
+#include "store/verdict.hpp"
 
 namespace headrace::store {
 
@@ -22,6 +23,8 @@ enum class Standing : std::uint8_t {
   Carried,
   /// It is frozen at an earlier run.
   Pinned,
+  /// Its new rows were rejected, so it has those that were last accepted.
+  Held,
 };
 
 /// How the rows of a merge or history table came together.
@@ -47,13 +50,13 @@ struct Entry {
   std::string sql;
   bool reads_clock = false;
 
-  /// Nothing for a view or macro, and for a table that no run has built.
+  /// What readers get. Nothing for a view or macro, and for a table that no run has built.
   std::optional<VersionId> version;
   std::int64_t rows = 0;
-  /// Of a table: the key that its version answers. Of a view: a digest of what decides its columns.
+  /// Of a table: the key that `computed()` answers. Of a view: a digest of what decides its columns.
   std::optional<RunKey> key;
   Standing standing = Standing::Fresh;
-  /// Of the column rules that it was last seen to pass.
+  /// Of the types and checks that it was last seen to pass.
   Digest contract;
   /// What it took when it last did work.
   double seconds = 0;
@@ -63,13 +66,39 @@ struct Entry {
   /// If its rows cannot be computed again.
   std::optional<Past> past;
 
+  /// If rows are in quarantine: the version that has them too.
+  std::optional<VersionId> with_quarantined;
+  /// Of the checks that its readers wait for, and of those that run beside them.
+  Verdict verdict;
+  Verdict late_verdict;
+  /// If it is held, or failed a check.
+  std::optional<Rejection> rejection;
+  Keys keys;
+  /// Of a view that was bound.
+  engine::Schema view_columns;
+
+  /// The version as it was computed or landed, which is what the next one goes on from.
+  [[nodiscard]] const std::optional<VersionId>& computed() const {
+    return with_quarantined ? with_quarantined : version;
+  }
+  [[nodiscard]] Health health() const {
+    return rejection ? Health::Held : with_quarantined ? Health::Quarantined : Health::Ok;
+  }
+  /// All that must be kept for as long as the run's tables are.
+  [[nodiscard]] std::vector<VersionId> versions() const;
+  /// Those on the rows that it has, and then the one on any that were rejected.
+  [[nodiscard]] std::vector<const Verdict*> verdicts() const;
+  /// Takes the rows of `other`, with all that is known of them.
+  void take_rows_of(const Entry& other);
+
   /// What matches it with the same thing in another run.
   [[nodiscard]] std::string identity() const;
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
                     self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows,
-                    self.has_intervals, self.past);
+                    self.has_intervals, self.past, self.with_quarantined, self.verdict, self.late_verdict,
+                    self.rejection, self.keys, self.view_columns);
   }
 };
 

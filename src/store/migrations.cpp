@@ -48,6 +48,10 @@ const std::vector<Migration>& migrations() {
       R"(CREATE TABLE projections (
            project TEXT NOT NULL, version TEXT NOT NULL, columns TEXT NOT NULL, digest TEXT NOT NULL,
            PRIMARY KEY (project, version, columns)))",
+      R"(CREATE TABLE audits (
+           project TEXT NOT NULL, subject TEXT NOT NULL, version TEXT NOT NULL, record BYTEA NOT NULL,
+           PRIMARY KEY (project, subject)))",
+      "CREATE TABLE notified (project TEXT PRIMARY KEY, state TEXT NOT NULL)",
       R"(CREATE TABLE interval_work (
            project TEXT NOT NULL, model TEXT NOT NULL, start BIGINT NOT NULL, epoch TEXT NOT NULL, record BYTEA NOT NULL,
            PRIMARY KEY (project, model, start)))",

@@ -10,6 +10,8 @@
 #include "base/error.hpp"
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "engine/column_change.hpp"
+#include "store/verdict.hpp"
 
 // The numbers of these enums are stored, so new values go at the end.
 namespace headrace::store {
@@ -17,7 +19,7 @@ namespace headrace::store {
 /// Of a run, or of a model in one. The last three are final.
 enum class State : std::uint8_t { Pending, Running, Complete, Failed, Cancelled };
 
-enum class Action : std::uint8_t { Computed, Reused, Carried, Incremental };
+enum class Action : std::uint8_t { Computed, Reused, Carried, Incremental, Held };
 
 enum class Trigger : std::uint8_t { Manual };
 
@@ -35,7 +37,7 @@ constexpr std::string_view name_of(State state) {
 }
 
 constexpr std::string_view name_of(Action action) {
-  constexpr std::string_view kNames[] = {"computed", "reused", "carried", "incremental"};
+  constexpr std::string_view kNames[] = {"computed", "reused", "carried", "incremental", "held"};
   return kNames[static_cast<int>(action)];
 }
 
@@ -58,10 +60,12 @@ struct Outcome {
   std::optional<Problem> problem;
   /// Of an interval model: how many ran.
   std::optional<std::int64_t> intervals;
+  /// Against the run before.
+  std::vector<engine::ColumnChange> column_changes;
 
   auto fields(this auto& self) {
     return std::tie(self.entry, self.state, self.action, self.reason, self.seconds, self.notes, self.rows_added,
-                    self.rows_removed, self.problem, self.intervals);
+                    self.rows_removed, self.problem, self.intervals, self.column_changes);
   }
 };
 
@@ -96,10 +100,11 @@ struct Run {
   std::vector<Outcome> outcomes;
   /// Why it failed or was cancelled.
   std::optional<Problem> problem;
+  Health health = Health::Ok;
 
   auto fields(this auto& self) {
     return std::tie(self.started_at, self.as_of, self.seconds, self.actor, self.trigger, self.replay, self.changed,
-                    self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem);
+                    self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem, self.health);
   }
 };
 

@@ -1,5 +1,8 @@
 #include "workspace/report.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "read/snapshot.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
@@ -20,6 +23,18 @@ store::Outcome quiet_outcome(const store::Entry& entry) {
 
 }  // namespace
 
+Compliance compliance_of(const store::Entry& entry) {
+  Compliance compliance{.health = entry.health(), .quarantined = entry.verdict.quarantined};
+  if (entry.rejection) compliance.cause = entry.rejection->cause;
+  for (const store::Verdict* verdict : std::views::reverse(entry.verdicts())) {
+    for (const store::Violation& violation : verdict->violations) {
+      if (!std::ranges::contains(compliance.violations, violation.check, &store::Violation::check))
+        compliance.violations.push_back(violation);
+    }
+  }
+  return compliance;
+}
+
 Report report_of(const store::Catalog& catalog, store::Run run, const store::Manifest& manifest) {
   Report report{.live = load_pointer(catalog).live() == run.id};
   auto next = run.outcomes.begin();
@@ -31,7 +46,7 @@ Report report_of(const store::Catalog& catalog, store::Run run, const store::Man
     if (entry.has_intervals && outcome.state == store::State::Complete)
       outcome.intervals = outcome.intervals.value_or(0);
     (is_landed(entry.kind) ? report.sources : report.models)
-        .push_back({entry.name, entry.version, entry.rows, std::move(outcome), quiet});
+        .push_back({entry.name, entry.version, entry.rows, std::move(outcome), quiet, compliance_of(entry)});
   }
   report.run = std::move(run);
   return report;

@@ -10,6 +10,18 @@
 
 namespace headrace::workspace {
 
+/// How a table stands with its contract in one run.
+struct Compliance {
+  store::Health health = store::Health::Ok;
+  /// Why it is held.
+  std::optional<Problem> cause;
+  /// Of the rejected rows, if there are any, and of the rows that it has.
+  std::vector<store::Violation> violations;
+  std::int64_t quarantined = 0;
+};
+
+Compliance compliance_of(const store::Entry& entry);
+
 /// What a run did for one source or model.
 struct TableReport {
   std::string name;
@@ -18,6 +30,7 @@ struct TableReport {
   store::Outcome outcome;
   /// Nothing happened to it: it is as in the run before.
   bool quiet = false;
+  Compliance compliance;
 };
 
 struct Report {

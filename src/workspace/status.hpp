@@ -6,7 +6,7 @@
 
 #include "store/pointer.hpp"
 #include "store/run.hpp"
-#include "workspace/workspace.hpp"
+#include "workspace/report.hpp"
 
 namespace headrace::workspace {
 
@@ -19,6 +19,7 @@ struct TableStatus {
   std::optional<Timestamp> landed_at;
   /// Why a refresh might change it. Empty if it is up to date.
   std::string stale;
+  Compliance compliance;
 };
 
 struct Status {
