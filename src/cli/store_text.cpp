@@ -12,6 +12,11 @@ std::string as_text(const workspace::StoredTable& table) {
   for (const engine::Part& part : version.parts) {
     grid.rows.push_back(
         {std::to_string(part.rows), std::to_string(part.bytes), part.digest.hex(), table.folder / part.file});
+    for (const engine::Part& list : part.deletions) {
+      grid.rows.push_back(
+          {"", std::to_string(list.bytes), list.digest.hex(),
+           fmt("less the {} listed in {}", counted(list.rows, "row"), (table.folder / list.file).string())});
+    }
   }
   return fmt("{} in run {}: {}\nversion {}\ndigest  {}\n\n{}", printable(table.name), table.run.text,
              counted(version.rows(), "row"), version.id().hex(), version.content().hex(), to_text(grid));

@@ -1,5 +1,8 @@
 #include "engine/held_rows.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "base/error.hpp"
 #include "base/fmt.hpp"
 #include "base/text.hpp"
@@ -76,6 +79,19 @@ void register_held_rows(duckdb_database database, duckdb_connection connection, 
     throw Error(Code::Internal, "cannot define headrace_rows");
   }
   duckdb_add_replacement_scan(database, replace_table, &held, nullptr);
+}
+
+std::shared_ptr<const HeldRows> hold_numbers(std::string name, std::span<const std::int64_t> numbers) {
+  auto held = std::make_shared<HeldRows>();
+  held->names.push_back(std::move(name));
+  duckdb_logical_type type = held->types.emplace_back(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT)).get();
+  for (const auto some : std::views::chunk(numbers, static_cast<std::ptrdiff_t>(duckdb_vector_size()))) {
+    duckdb_data_chunk chunk = held->chunks.emplace_back(duckdb_create_data_chunk(&type, 1)).get();
+    std::ranges::copy(some, static_cast<std::int64_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, 0))));
+    duckdb_data_chunk_set_size(chunk, some.size());
+  }
+  held->totals.rows = std::ssize(numbers);
+  return held;
 }
 
 std::string held_scan_sql(const std::string& key) {

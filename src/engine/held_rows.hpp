@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct HeldRows {
 
 /// Defines `headrace_rows(key)`, and makes each key the name of a table.
 void register_held_rows(duckdb_database database, duckdb_connection connection, Registry<const HeldRows>& held);
+
+/// One BIGINT column.
+std::shared_ptr<const HeldRows> hold_numbers(std::string name, std::span<const std::int64_t> numbers);
 
 /// A query for the rows held under `key`.
 std::string held_scan_sql(const std::string& key);

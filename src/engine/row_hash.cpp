@@ -230,7 +230,7 @@ RowTotals& RowTotals::operator+=(const RowTotals& other) {
   return *this;
 }
 
-RowTotals hash_rows(duckdb_data_chunk chunk, idx_t first_column) {
+RowTotals hash_rows(duckdb_data_chunk chunk, idx_t first_column, duckdb_uhugeint* each) {
   RowTotals totals;
   std::vector<Encoder> columns;
   std::size_t stride = 0;
@@ -252,6 +252,7 @@ RowTotals hash_rows(duckdb_data_chunk chunk, idx_t first_column) {
     for (idx_t row = 0; row < count; ++row) {
       const XXH128_hash_t hash = XXH3_128bits(block.data() + (row * stride), stride);
       sum += Digest{hash.high64, hash.low64};
+      if (each != nullptr) each[first + row] = {.lower = hash.low64, .upper = hash.high64};
     }
   }
   totals.sum = sum;

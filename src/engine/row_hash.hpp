@@ -29,7 +29,7 @@ struct RowTotals {
   RowTotals& operator+=(const RowTotals& other);
 };
 
-/// Hashes the rows of a flat chunk, from column `first_column` on.
-RowTotals hash_rows(duckdb_data_chunk chunk, idx_t first_column = 0);
+/// Hashes the rows of a flat chunk, from column `first_column` on. `each` takes the hash of each row.
+RowTotals hash_rows(duckdb_data_chunk chunk, idx_t first_column = 0, duckdb_uhugeint* each = nullptr);
 
 }  // namespace headrace::engine

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "engine/quote.hpp"
 
 namespace headrace::engine {
@@ -35,21 +36,43 @@ void hash_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_ve
   }
 }
 
+void row_hash_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+  try {
+    hash_rows(input, 0, static_cast<duckdb_uhugeint*>(duckdb_vector_get_data(output)));
+  } catch (const std::exception& error) {
+    duckdb_scalar_function_set_error(info, error.what());
+  }
+}
+
+/// A function of any columns. With `sinks`, a key comes first.
+void define(duckdb_connection connection, const char* name, duckdb_type result, duckdb_scalar_function_t body,
+            Registry<RowSink>* sinks) {
+  const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> function(duckdb_create_scalar_function());
+  duckdb_scalar_function_set_name(function.get(), name);
+  if (sinks != nullptr) {
+    duckdb_scalar_function_add_parameter(function.get(), Type(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
+    duckdb_scalar_function_set_extra_info(function.get(), sinks, nullptr);
+  }
+  duckdb_scalar_function_set_varargs(function.get(), Type(duckdb_create_logical_type(DUCKDB_TYPE_ANY)).get());
+  duckdb_scalar_function_set_return_type(function.get(), Type(duckdb_create_logical_type(result)).get());
+  duckdb_scalar_function_set_special_handling(function.get());
+  duckdb_scalar_function_set_volatile(function.get());
+  duckdb_scalar_function_set_function(function.get(), body);
+  if (duckdb_register_scalar_function(connection, function.get()) == DuckDBError)
+    throw Error(Code::Internal, fmt("cannot define {}", name));
+}
+
 }  // namespace
 
 void register_row_sinks(duckdb_connection connection, Registry<RowSink>& sinks) {
-  const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> function(duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(function.get(), "headrace_hash");
-  duckdb_scalar_function_add_parameter(function.get(), Type(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
-  duckdb_scalar_function_set_varargs(function.get(), Type(duckdb_create_logical_type(DUCKDB_TYPE_ANY)).get());
-  duckdb_scalar_function_set_return_type(function.get(), Type(duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN)).get());
-  duckdb_scalar_function_set_special_handling(function.get());
-  duckdb_scalar_function_set_volatile(function.get());
-  duckdb_scalar_function_set_extra_info(function.get(), &sinks, nullptr);
-  duckdb_scalar_function_set_function(function.get(), hash_function);
-  if (duckdb_register_scalar_function(connection, function.get()) == DuckDBError) {
-    throw Error(Code::Internal, "cannot define headrace_hash");
-  }
+  define(connection, "headrace_hash", DUCKDB_TYPE_BOOLEAN, hash_function, &sinks);
+  define(connection, "headrace_row_hash", DUCKDB_TYPE_UHUGEINT, row_hash_function, nullptr);
+}
+
+std::string row_hash_call(const Schema& schema) {
+  std::vector<std::string> names = names_of(schema);
+  std::ranges::transform(names, names.begin(), quote_name);
+  return fmt("headrace_row_hash({})", join(names));
 }
 
 std::string hash_call(const Registry<RowSink>::Loan& sink, std::size_t columns) {

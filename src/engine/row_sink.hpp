@@ -5,6 +5,7 @@
 
 #include "engine/connection.hpp"
 #include "engine/row_hash.hpp"
+#include "engine/version.hpp"
 
 namespace headrace::engine {
 
@@ -16,8 +17,12 @@ struct RowSink {
   RowTotals totals;
 };
 
-/// Defines `headrace_hash(key, columns…)`, which adds each row to the sink with that key and returns true.
+/// Defines `headrace_hash(key, columns…)`, which adds each row to the sink with that key and returns true, and
+/// `headrace_row_hash(columns…)`.
 void register_row_sinks(duckdb_connection connection, Registry<RowSink>& sinks);
+
+/// A call that gives the hash of a row with these columns, as a UHUGEINT.
+std::string row_hash_call(const Schema& schema);
 
 /// A call that hashes the first `columns` columns of the FROM clause into the sink.
 std::string hash_call(const Registry<RowSink>::Loan& sink, std::size_t columns);

@@ -4,7 +4,6 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
-#include "engine/quote.hpp"
 
 namespace headrace::engine {
 
@@ -52,8 +51,17 @@ std::int64_t Version::rows() const {
 VersionId Version::id() const {
   Hasher hasher;
   hasher.add(digest_of(schema));
-  for (const Part& part : parts) hasher.add(part.file).add(part.digest);
+  for (const Part& part : parts) {
+    hasher.add(part.file).add(part.digest);
+    for (const Part& list : part.deletions) hasher.add(list.file).add(list.digest);
+  }
   return {hasher.finish()};
+}
+
+std::vector<Part> Version::files() const {
+  std::vector<Part> all = parts;
+  for (const Part& part : parts) all.append_range(part.deletions);
+  return all;
 }
 
 std::optional<Digest> Version::row_sum() const {
@@ -90,35 +98,6 @@ Digest digest_of(const Schema& schema) {
   Hasher hasher;
   for (const Column& column : schema) hasher.add(column.name).add(column.type);
   return hasher.finish();
-}
-
-std::string scan_sql(const Version& version, const std::filesystem::path& folder) {
-  std::vector<std::string> columns;
-  for (const Column& column : version.schema) {
-    const std::string name = quote_name(column.name);
-    if (version.parts.empty()) {
-      columns.push_back(fmt("{} AS {}", cast_sql("NULL", column), name));
-    } else if (column.encoded || version.mixed || version.hive) {
-      columns.push_back(fmt("{} AS {}", cast_sql("part." + name, column), name));
-    } else {
-      columns.push_back(name);
-    }
-  }
-  if (version.parts.empty()) return fmt("SELECT {} WHERE false", join(columns));
-
-  std::vector<std::string> files;
-  files.reserve(version.parts.size());
-  for (const Part& part : version.parts) files.push_back(quote_file(folder / part.file));
-  const std::string rows =
-      fmt("read_parquet([{}], {}{})", join(files),
-          version.hive ? "hive_partitioning = true, hive_types_autocast = false" : "hive_partitioning = false",
-          version.mixed ? ", union_by_name = true" : "");
-  if (!version.mixed) return fmt("SELECT {} FROM {} AS part", join(columns), rows);
-  // A column may be in none of these parts.
-  std::vector<std::string> blanks = names_of(version.schema);
-  for (std::string& name : blanks) name = "NULL AS " + quote_name(name);
-  return fmt("SELECT {} FROM (FROM {} UNION ALL BY NAME SELECT {} WHERE false) AS part", join(columns), rows,
-             join(blanks));
 }
 
 }  // namespace headrace::engine

@@ -51,14 +51,19 @@ struct Part {
   /// A name in the project's folder of parts, or the absolute path of a source file left in place.
   std::string file;
   std::int64_t bytes = 0;
+  /// Not counting those that are deleted; nor does `row_sum`.
   std::int64_t rows = 0;
   /// Of the file's bytes.
   Digest digest;
   /// The sum of its rows' hashes under the version's schema. A file that was copied without being read has none.
   std::optional<Digest> row_sum;
+  /// None or one: a file whose column `row` lists the positions, from 0, of the rows that no longer count.
+  std::vector<Part> deletions;
 
   [[nodiscard]] bool in_place() const { return file.starts_with('/'); }
-  auto fields(this auto& self) { return std::tie(self.file, self.bytes, self.rows, self.digest, self.row_sum); }
+  auto fields(this auto& self) {
+    return std::tie(self.file, self.bytes, self.rows, self.digest, self.row_sum, self.deletions);
+  }
 };
 
 /// One immutable state of one table.
@@ -74,6 +79,8 @@ struct Version {
 
   [[nodiscard]] std::int64_t rows() const;
   [[nodiscard]] VersionId id() const;
+  /// The parts, and their deletion lists.
+  [[nodiscard]] std::vector<Part> files() const;
   /// Of all parts. Nothing if some part has none.
   [[nodiscard]] std::optional<Digest> row_sum() const;
   /// Names the bag of rows, whatever its order and its split into parts. Nothing if some part has no `row_sum`.
@@ -91,5 +98,10 @@ Digest digest_of(const Schema& schema);
 
 /// A query for the version's rows with exactly its types. `folder` holds the parts.
 std::string scan_sql(const Version& version, const std::filesystem::path& folder);
+
+/// The same, with two more columns: `headrace_part`, an index into the parts, and `headrace_row`, a position in that
+/// part's file. It is for a table that Headrace wrote, or one that `has_places`.
+std::string placed_scan_sql(const Version& version, const std::filesystem::path& folder);
+bool has_places(const Version& version);
 
 }  // namespace headrace::engine

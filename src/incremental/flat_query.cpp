@@ -26,6 +26,16 @@ bool is_settled_aggregate(std::string_view function) {
       function);
 }
 
+/// One that treats rows that tie in its order alike.
+bool is_settled_window(const Tree& window) {
+  const std::string function = function_name(window);
+  if (!window.at("arg_orders").empty()) return false;
+  if (std::ranges::contains(std::array{"rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist"}, function))
+    return true;
+  const auto counts_rows = [&](const char* end) { return window.at(end).get<std::string>().ends_with("_ROWS"); };
+  return is_settled_aggregate(function) && !counts_rows("start") && !counts_rows("end");
+}
+
 /// Its name is its text, which changes when the tables in it are renamed.
 bool is_named_by_subquery(const Tree& item) {
   return is(item, "alias", "") && !is(item, "class", "STAR") &&
@@ -115,10 +125,8 @@ void FlatQuery::write_out_table(Tree& table, const project::Node& owner, const C
     Tree query = ctes->definition.at("query").at("node");
     write_out(query, owner, ctes->earlier);
     // DuckDB computes it once. Two copies would take twice the work, and might make different choices.
-    const auto is_work = [this](const Tree& node) {
-      return is_aggregate(node) || is(node, "type", "DISTINCT_MODIFIER");
-    };
-    if (++ctes->reads > 1 && (!open_choice(query).empty() || any_node(query, true, is_work)))
+    const auto is_work = [this](const Tree& node) { return is_aggregate(node) || is_partitioned(node); };
+    if (++ctes->reads > 1 && (!open_choices(query).empty() || any_node(query, true, is_work)))
       throw Unproven{fmt("it reads the CTE {} more than once", written)};
     const Tree& declared = ctes->definition.at("aliases");
     for (std::size_t i = column_names.size(); i < declared.size(); ++i) column_names.push_back(declared[i]);
@@ -140,15 +148,16 @@ bool FlatQuery::is_aggregate(const Tree& node) const {
          (sql::is_aggregate(function_name(node)) || aggregate_macros_.contains(function_name(node)));
 }
 
-std::string FlatQuery::open_choice(const Tree& tree) const {
-  std::string found;
-  any_node(tree, true, [&](const Tree& node) {
-    if (is(node, "type", "LIMIT_MODIFIER") || is(node, "type", "LIMIT_PERCENT_MODIFIER")) found = "a LIMIT";
-    if (is(node, "type", "DISTINCT_MODIFIER") && !node.at("distinct_on_targets").empty()) found = "a DISTINCT ON";
-    if (is(node, "ref_type", "POSITIONAL")) found = "a POSITIONAL JOIN";
-    if (is(node, "class", "WINDOW")) found = "a window function";
-    if (is_aggregate(node) && !is_settled_aggregate(function_name(node))) found = function_name(node) + "()";
-    return !found.empty();
+std::vector<std::string> FlatQuery::open_choices(const Tree& tree, bool deep) const {
+  std::vector<std::string> found;
+  any_node(tree, deep, [&](const Tree& node) {
+    if (is(node, "type", "LIMIT_MODIFIER") || is(node, "type", "LIMIT_PERCENT_MODIFIER")) found.emplace_back("a LIMIT");
+    if (is(node, "type", "DISTINCT_MODIFIER") && !node.at("distinct_on_targets").empty())
+      found.emplace_back("a DISTINCT ON");
+    if (is(node, "ref_type", "POSITIONAL")) found.emplace_back("a POSITIONAL JOIN");
+    if (is(node, "class", "WINDOW") && !is_settled_window(node)) found.emplace_back("a window function");
+    if (is_aggregate(node) && !is_settled_aggregate(function_name(node))) found.push_back(function_name(node) + "()");
+    return false;
   });
   return found;
 }

@@ -22,8 +22,9 @@ class FlatQuery {
   [[nodiscard]] bool is_aggregate(const Tree& node) const;
   [[nodiscard]] bool is_macro(const std::string& function) const { return macros_.contains(function); }
 
-  /// The first thing in `tree` that may give another answer on the same rows, as in "a LIMIT"; empty if there is none.
-  [[nodiscard]] std::string open_choice(const Tree& tree) const;
+  /// The things in `tree` that may give another answer on the same rows, as in "a LIMIT". `deep` also looks into the
+  /// queries in it.
+  [[nodiscard]] std::vector<std::string> open_choices(const Tree& tree, bool deep = true) const;
 
   /// The uses in `tree`, at any depth.
   static std::vector<Use> uses_in(const Tree& tree);

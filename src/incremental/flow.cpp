@@ -3,7 +3,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
-#include "incremental/prover.hpp"
+#include "incremental/ties.hpp"
 #include "sql/functions.hpp"
 
 // Linearity. A FROM clause is linear in a use if each of its rows comes from exactly one row of that use, whatever the
@@ -19,7 +19,7 @@ struct Stream {
 
 class FlowFinder {
  public:
-  explicit FlowFinder(const Prover& prover) : prover_(prover) {}
+  FlowFinder(const Prover& prover, Windows windows) : prover_(prover), windows_(windows) {}
 
   Stream table(const Tree& from) {
     if (is(from, "type", "BASE_TABLE")) return {FlatQuery::uses_in(from), FlatQuery::uses_in(from)};
@@ -32,19 +32,30 @@ class FlowFinder {
   /// The join at which a use meets the drivers.
   std::map<Use, const Tree*> joins;
   std::string obstacle;
+  Meetings meetings;
+  std::map<Use, Partitioning> partitioned;
 
  private:
   Stream query(const Tree& node) {
-    if (const std::string what = mixes_rows(prover_.query, node); !what.empty()) return stopped_by(what, node);
-    if (is(node, "type", "SELECT_NODE")) return table(node.at("from_table"));
+    if (const std::string what = mixes_rows(prover_.query, node); !what.empty()) {
+      const bool may_go_on = windows_ == Windows::Partition && mixes_rows(prover_.query, node, true).empty();
+      const auto found = may_go_on ? find_partitioning(prover_, node) : std::nullopt;
+      if (!found) return stopped_by(what, node);
+      partitioned.emplace(found->tie.to, *found);
+      return {.drivers = {found->tie.to}};
+    }
+    if (is(node, "type", "SELECT_NODE")) {
+      for (const char* clause : {"select_list", "where_clause"}) meetings.clauses.emplace_back(&node, clause);
+      return table(node.at("from_table"));
+    }
 
     Stream left = query(node.at("left"));
     const Stream right = query(node.at("right"));
     // A branch that cannot be emptied would repeat its rows with every change.
     if (left.drivers.empty() || right.drivers.empty())
       return stopped_by("a UNION ALL with a branch that is not row by row", node);
-    for (const Use use : left.linear) others[use].append_range(right.drivers);
-    for (const Use use : right.linear) others[use].append_range(left.drivers);
+    for (const Use use : FlatQuery::uses_in(node.at("left"))) others[use].append_range(right.drivers);
+    for (const Use use : FlatQuery::uses_in(node.at("right"))) others[use].append_range(left.drivers);
     left.linear.append_range(right.linear);
     left.drivers.append_range(right.drivers);
     return left;
@@ -57,6 +68,7 @@ class FlowFinder {
     const bool keeps_left = !paired && (is_inner || is(node, "join_type", "LEFT") || is(node, "join_type", "SEMI") ||
                                         is(node, "join_type", "ANTI"));
     const bool keeps_right = !paired && !is_asof && (is_inner || is(node, "join_type", "RIGHT"));
+    meetings.joins.push_back(&node);
     const Stream left = table(node.at("left"));
     const Stream right = table(node.at("right"));
     const bool left_can = keeps_left && !left.drivers.empty();
@@ -84,6 +96,7 @@ class FlowFinder {
   }
 
   const Prover& prover_;
+  Windows windows_;
 };
 
 /// An aggregate in a subquery belongs to the query around it, if it has only that one's columns. A query that starts
@@ -101,7 +114,7 @@ bool may_aggregate_from_within(const FlatQuery& query, const Tree& select_list) 
 
 std::int64_t Prover::weight(const std::vector<Use>& uses) const {
   std::int64_t sum = 0;
-  for (const Use use : uses) sum += input(use).weight;
+  for (const Use use : uses) sum += input(use).grows || !only_growth ? input(use).weight : 0;
   return sum;
 }
 
@@ -134,14 +147,16 @@ std::string mixes_rows(const FlatQuery& query, const Tree& select, bool with_win
 }
 
 void require_settled(const FlatQuery& query, const Tree& tree) {
-  if (const std::string what = query.open_choice(tree); !what.empty()) {
-    throw Unproven{fmt("each row is combined with the result of {}, which may differ from one time to the next", what)};
+  if (const auto open = query.open_choices(tree); !open.empty()) {
+    throw Unproven{
+        fmt("each row is combined with the result of {}, which may differ from one time to the next", open[0])};
   }
 }
 
-Flow flow_of(const Prover& prover, const Tree& from, const Tree& around) {
-  FlowFinder finder(prover);
-  const Stream stream = finder.table(from);
+Flow flow_of(const Prover& prover, const Tree& select, const Tree& around, Windows windows) {
+  FlowFinder finder(prover, windows);
+  finder.meetings.clauses.emplace_back(&select, "where_clause");
+  const Stream stream = finder.table(select.at("from_table"));
   if (prover.weight(stream.drivers) == 0) {
     throw Unproven{finder.obstacle.empty() ? "it reads what grows only in a subquery" : "it has " + finder.obstacle};
   }
@@ -149,6 +164,13 @@ Flow flow_of(const Prover& prover, const Tree& from, const Tree& around) {
   for (const Use use : FlatQuery::uses_in(around))
     flow.uses.push_back({use, std::ranges::contains(stream.linear, use), finder.others[use]});
 
+  for (Dependence& dependence : flow.uses) {
+    const auto found = finder.partitioned.find(dependence.use);
+    if (found == finder.partitioned.end() || !std::ranges::contains(flow.drivers, dependence.use)) continue;
+    dependence.tie = found->second.tie;
+    flow.open_choices += found->second.open_choices;
+  }
+  add_ties(prover, finder.meetings, flow);
   Printer printer;
   for (Dependence& dependence : flow.uses) {
     if (!finder.joins.contains(dependence.use)) continue;

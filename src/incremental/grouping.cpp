@@ -5,19 +5,12 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "incremental/tracer.hpp"
 
 // Above the groups, the columns of the FROM clause are gone. A name that meant one would fail to bind, or worse, find a
 // select alias instead. So each must be replaced, as a key or inside an aggregate, or there is no plan.
 namespace headrace::incremental {
 namespace {
-
-/// The lower-case parts of a column's name; none for any other expression.
-std::vector<std::string> name_of(const Tree& expression) {
-  std::vector<std::string> parts;
-  if (!is(expression, "class", "COLUMN_REF")) return parts;
-  for (const Tree& part : expression.at("column_names")) parts.push_back(lower(part.get_ref<const std::string&>()));
-  return parts;
-}
 
 Merge merge_of(const Tree& call) {
   static const std::map<std::string, Merge> merges{
@@ -35,7 +28,7 @@ class Splitter {
  public:
   Splitter(const Prover& prover, Tree& select) : prover_(prover), select_(select), items_(select.at("select_list")) {}
 
-  Grouping split(std::size_t number) {
+  Grouping split(std::size_t number, Windows windows) {
     const auto picks_columns = [](const Tree& node) {
       return is(node, "class", "STAR") || is(node, "class", "POSITIONAL_REFERENCE");
     };
@@ -67,8 +60,9 @@ class Splitter {
     if (keys_.empty() && calls_.empty()) throw Unproven{"it groups by nothing"};
 
     const Tree below = Tree::array({select_.at("from_table"), select_.at("where_clause"), keys_});
-    grouping.flow = flow_of(prover_, select_.at("from_table"), Tree::array({below, calls_}));
-    require_settled(prover_.query, below);
+    grouping.flow = flow_of(prover_, select_, Tree::array({below, calls_}), windows);
+    if (std::cmp_greater(prover_.query.open_choices(below).size(), grouping.flow.open_choices))
+      require_settled(prover_.query, below);
     for (const Tree& call : calls_)
       require_settled(prover_.query, Tree::array({call.at("children"), call.at("filter"), call.at("order_bys")}));
     describe(grouping);
@@ -99,7 +93,7 @@ class Splitter {
 
   /// The select item that a bare name means, unless a column of the FROM clause has that name.
   [[nodiscard]] const Tree* item_named(const Tree& expression) const {
-    const std::vector<std::string> name = name_of(expression);
+    const std::vector<std::string> name = name_in(expression);
     if (name.size() != 1 || columns_.contains(name[0])) return nullptr;
     const Tree* found = nullptr;
     for (const Tree& item : items_) {
@@ -139,7 +133,7 @@ class Splitter {
     for (const Tree& item : items_) {
       const std::string alias = lower(item.at("alias").get_ref<const std::string&>());
       for (std::size_t k = 0; k < keys_.size(); ++k) {
-        const std::vector<std::string> name = name_of(keys_[k]);
+        const std::vector<std::string> name = name_in(keys_[k]);
         if (!name.empty() && name.back() == alias && key_of(item) != k)
           throw Unproven{fmt("{} is both a key and the name of something else", alias)};
       }
@@ -158,9 +152,9 @@ class Splitter {
     if (is(expression, "class", "CONSTANT")) return std::nullopt;
     const std::string wanted = signature(expression);
     auto found = std::ranges::find(keys_, wanted, signature);
-    if (const std::vector<std::string> name = name_of(expression); found == keys_.end()) {
+    if (const std::vector<std::string> name = name_in(expression); found == keys_.end()) {
       found = std::ranges::find_if(keys_, [&](const Tree& key) {
-        return is_qualified_form(name, name_of(key)) || is_qualified_form(name_of(key), name);
+        return is_qualified_form(name, name_in(key)) || is_qualified_form(name_in(key), name);
       });
     }
     return found == keys_.end() ? std::nullopt : std::optional<std::size_t>(found - keys_.begin());
@@ -179,14 +173,14 @@ class Splitter {
   }
 
   [[nodiscard]] bool is_from_column(const Tree& node) const {
-    const std::vector<std::string> name = name_of(node);
+    const std::vector<std::string> name = name_in(node);
     return std::ranges::any_of(name, [this](const std::string& part) { return columns_.contains(part); });
   }
 
   /// In ORDER BY, a name that stands alone means the select item first.
   [[nodiscard]] bool sorts_by_item(const Tree& node) const {
     if (!node.contains("null_order")) return false;
-    const std::vector<std::string> name = name_of(node.at("expression"));
+    const std::vector<std::string> name = name_in(node.at("expression"));
     return name.size() == 1 &&
            std::ranges::contains(items_, name[0],
                                  [](const Tree& item) { return lower(item.at("alias").get<std::string>()); }) &&
@@ -260,8 +254,8 @@ std::string measure_column(std::size_t measure) {
   return fmt("headrace_measure_{}", measure);
 }
 
-Grouping split_grouping(const Prover& prover, Tree& select, std::size_t number) {
-  return Splitter(prover, select).split(number);
+Grouping split_grouping(const Prover& prover, Tree& select, std::size_t number, Windows windows) {
+  return Splitter(prover, select).split(number, windows);
 }
 
 }  // namespace headrace::incremental

@@ -16,23 +16,30 @@ class GroupingFinder {
       return query(node.at("right"));
     }
     const std::size_t before = plan.groupings.size();
-    if (groups_rows(node) && prover_.weight(FlatQuery::uses_in(node)) > 0) {
-      try {
-        Tree rest = node;
-        plan.groupings.push_back(split_grouping(prover_, rest, before));
-        node = std::move(rest);
-        return;
-      } catch (const Unproven& unproven) {
-        obstacle = unproven.reason;
-      }
-    }
+    const bool is_candidate = groups_rows(node) && prover_.weight(FlatQuery::uses_in(node)) > 0;
+    if (is_candidate && split(node, Windows::Stop)) return;
     table(node.at("from_table"));
+    // A grouping further down keeps less, and spares more work.
+    if (is_candidate && plan.groupings.size() == before && any_node(node.at("from_table"), true, is_partitioned))
+      split(node, Windows::Partition);
   }
 
   GroupsPlan plan;
   std::string obstacle;
 
  private:
+  bool split(Tree& node, Windows windows) {
+    try {
+      Tree rest = node;
+      plan.groupings.push_back(split_grouping(prover_, rest, plan.groupings.size(), windows));
+      node = std::move(rest);
+      return true;
+    } catch (const Unproven& unproven) {
+      obstacle = unproven.reason;
+      return false;
+    }
+  }
+
   void table(Tree& from) {
     if (is(from, "type", "SUBQUERY")) query(from.at("subquery").at("node"));
     if (!is(from, "type", "JOIN")) return;

@@ -84,7 +84,7 @@ PartitionsPlan prove_partitions(const Prover& prover) {
   }
   if (stack.empty()) throw Unproven{"it has " + mixes_rows(prover.query, root)};
   const Tree& bottom = stack.back()->at("from_table");
-  PartitionsPlan plan{flow_of(prover, bottom, root)};
+  PartitionsPlan plan{flow_of(prover, select_node(nullptr, bottom), root)};
   require_settled(prover.query, bottom);
   if (plan.flow.drivers.size() > 1) throw Unproven{"it has a window function over a UNION ALL"};
   Printer printer;

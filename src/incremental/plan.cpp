@@ -19,12 +19,38 @@ Rule choose_rule(const Prover& prover, bool ordered) {
   }
   if (auto plan = prove_groups(prover)) return *std::move(plan);
   if (ordered) throw Unproven{"it closes with an ORDER BY or reads a sorted view, and is not a grouping"};
-  const auto partitions = [](const Tree& node) {
-    return is(node, "class", "WINDOW") || is(node, "type", "DISTINCT_MODIFIER");
-  };
-  if (any_node(prover.query.root, true, partitions) && is(prover.query.root, "type", "SELECT_NODE"))
+  if (any_node(prover.query.root, true, is_partitioned) && is(prover.query.root, "type", "SELECT_NODE"))
     return prove_partitions(prover);
   throw Unproven{against->reason};
+}
+
+/// Whether the flow can follow a change of each use that grows.
+bool follows_growth(const Prover& prover, const Flow& flow) {
+  return std::ranges::all_of(
+      flow.uses, [&](const Dependence& one) { return one.linear || one.tie || !prover.input(one.use).grows; });
+}
+
+/// What grows drives the plan if it can. Else a large table may, if that does not leave the growth to full work.
+Rule best_rule(engine::Connection& connection, const FlatQuery& query, const InputOf& input_of, bool ordered) {
+  const Prover any{connection, query, input_of, false};
+  if (std::ranges::none_of(query.uses, [&](auto input) { return input_of(input).grows; }))
+    return choose_rule(any, ordered);
+  try {
+    return choose_rule({connection, query, input_of, true}, ordered);
+  } catch (const Unproven& first) {
+    try {
+      Rule rule = choose_rule(any, ordered);
+      const auto* rows = std::get_if<RowsPlan>(&rule);
+      const auto* groups = std::get_if<GroupsPlan>(&rule);
+      const auto follows = [&](const Grouping& grouping) { return follows_growth(any, grouping.flow); };
+      if (rows != nullptr ? follows_growth(any, rows->flow)
+                          : groups != nullptr && std::ranges::all_of(groups->groupings, follows))
+        return rule;
+    } catch (const Unproven&) {
+      throw first;
+    }
+    throw;
+  }
 }
 
 void add_flow(Hasher& hasher, const Flow& flow) {
@@ -49,11 +75,10 @@ Digest digest_of(const Rule& rule) {
 }  // namespace
 
 std::expected<Plan, std::string> plan_for(engine::Connection& connection, const project::Definition& definition,
-                                          const project::Node& model,
-                                          const std::function<Input(project::NodeIndex)>& input_of) {
+                                          const project::Node& model, const InputOf& input_of) {
   try {
     const FlatQuery query(connection, definition, model);
-    Rule rule = choose_rule({connection, query, input_of}, definition.anywhere_in(model, &sql::Facts::ordered));
+    Rule rule = best_rule(connection, query, input_of, definition.anywhere_in(model, &sql::Facts::ordered));
     const Digest digest = digest_of(rule);
     return Plan{query.uses, std::move(rule), digest};
   } catch (const Unproven& unproven) {
@@ -65,7 +90,7 @@ bool leaves_answer_open(engine::Connection& connection, const project::Definitio
                         const project::Node& model) {
   try {
     const FlatQuery query(connection, definition, model);
-    return !query.open_choice(query.root).empty() || has_asof_join(query.root);
+    return !query.open_choices(query.root).empty() || has_asof_join(query.root);
   } catch (const Unproven&) {
     return true;
   }

@@ -24,6 +24,14 @@ using Use = std::int32_t;
 /// The name under which a plan's queries read a use.
 std::string table_for(Use use);
 
+/// The rows that come from a row of the use `to` depend only on those rows of another use whose `column` equals its
+/// `to_column`. A use that is tied to itself feeds windows that keep the values of that column apart.
+struct Tie {
+  std::string column;
+  Use to = 0;
+  std::string to_column;
+};
+
 /// How a query depends on one use.
 struct Dependence {
   Use use = 0;
@@ -34,16 +42,20 @@ struct Dependence {
   /// For a use that drivers are joined to: a query that gives a row if any row fed to it finds a partner there. If
   /// none does, a change of those rows changes nothing.
   std::optional<std::string> probe;
+  /// For a use that is not linear. It is tied to one that is, or to itself.
+  std::optional<Tie> tie;
 };
 
-/// A query in which each row comes from one row of one driver.
+/// A query in which each row comes from one row, or one partition, of one driver.
 struct Flow {
   /// All the uses that it reads.
   std::vector<Dependence> uses;
-  /// One linear use in each branch. With no rows in any of them, the query has none.
+  /// One use in each branch, linear or tied to itself. With no rows in any of them, the query has none.
   std::vector<Use> drivers;
   /// The same rows give the same result each time. An ASOF JOIN may break a tie one way and then another.
   bool repeatable = true;
+  /// How many windows on its drivers may do the same, and so can be computed only once for each partition.
+  int open_choices = 0;
 
   [[nodiscard]] const Dependence& at(Use use) const;
 };
@@ -105,15 +117,18 @@ struct Plan {
 
 struct Input {
   const engine::Schema& schema;
-  /// How much there is to gain from not reading it again: its rows if it grows, else 0.
+  /// How much there is to gain from not reading it again: its rows, or 0 if its changes are not worth following.
   std::int64_t weight = 0;
+  /// Its next version will probably share parts with this one.
+  bool grows = false;
 };
+
+using InputOf = std::function<Input(project::NodeIndex)>;
 
 /// The plan, or why there is none, as in "it has a LIMIT". Its queries may still fail to bind where the author's
 /// leaned on something that they moved; the caller then computes in full. The model's macros must be defined.
 std::expected<Plan, std::string> plan_for(engine::Connection& connection, const project::Definition& definition,
-                                          const project::Node& model,
-                                          const std::function<Input(project::NodeIndex)>& input_of);
+                                          const project::Node& model, const InputOf& input_of);
 
 /// Whether the SQL may give one of several answers, as with ties under LIMIT, or `first`.
 bool leaves_answer_open(engine::Connection& connection, const project::Definition& definition,

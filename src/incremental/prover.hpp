@@ -12,7 +12,9 @@ namespace headrace::incremental {
 struct Prover {
   engine::Connection& connection;
   const FlatQuery& query;
-  const std::function<Input(project::NodeIndex)>& input_of;
+  const InputOf& input_of;
+  /// Only the inputs that grow have any weight.
+  bool only_growth;
 
   [[nodiscard]] Input input(Use use) const { return input_of(query.uses.at(use)); }
   [[nodiscard]] std::int64_t weight(const std::vector<Use>& uses) const;
@@ -22,9 +24,12 @@ struct Prover {
 /// `with_windows` lets windows and DISTINCT ON pass.
 std::string mixes_rows(const FlatQuery& query, const Tree& select, bool with_windows = false);
 
-/// The flow through a FROM clause, and `around` it. Uses outside the clause are neither linear nor probed. Throws
-/// `Unproven` if no growing input drives it.
-Flow flow_of(const Prover& prover, const Tree& from, const Tree& around);
+/// What a flow does at windows: it ends there, or goes on if they keep the values of an input's column apart.
+enum class Windows : std::uint8_t { Stop, Partition };
+
+/// The flow through the FROM and WHERE clauses of `select`, and `around` them. Throws `Unproven` if no input with any
+/// weight drives it.
+Flow flow_of(const Prover& prover, const Tree& select, const Tree& around, Windows windows = Windows::Stop);
 
 /// Throws `Unproven` if `tree`, which is computed again for each change, might not give the same rows each time.
 void require_settled(const FlatQuery& query, const Tree& tree);

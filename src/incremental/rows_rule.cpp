@@ -6,7 +6,7 @@ namespace headrace::incremental {
 
 RowsPlan prove_rows(const Prover& prover) {
   const Tree& root = prover.query.root;
-  RowsPlan plan{flow_of(prover, subquery_node(root, "q"), root)};
+  RowsPlan plan{flow_of(prover, select_node(nullptr, subquery_node(root, "q")), root)};
   require_settled(prover.query, root);
   Printer printer;
   printer.query(root, plan.sql);

@@ -57,6 +57,10 @@ bool any_node(const Tree& tree, bool deep, const std::function<bool(const Tree&)
       tree, [&](const Tree& member) { return (deep || !is_query(member)) && any_node(member, deep, test); });
 }
 
+bool is_partitioned(const Tree& node) {
+  return is(node, "class", "WINDOW") || is(node, "type", "DISTINCT_MODIFIER");
+}
+
 bool has_asof_join(const Tree& tree) {
   return any_node(tree, true, [](const Tree& node) { return is(node, "ref_type", "ASOF"); });
 }

@@ -24,6 +24,8 @@ std::string function_name(const Tree& call);
 /// Whether `test` holds for `tree` or any object in it. `deep` also looks into the queries in it.
 bool any_node(const Tree& tree, bool deep, const std::function<bool(const Tree&)>& test);
 
+/// Whether the node is a window or a DISTINCT.
+bool is_partitioned(const Tree& node);
 bool has_asof_join(const Tree& tree);
 
 /// The query's modifier of that type, or null.

@@ -27,14 +27,16 @@ std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine
   return groups;
 }
 
-engine::Version compacted(const Build& build, const engine::Version& version) {
+engine::Version grown(const Build& build, const engine::Version& version, const engine::Version& rows) {
   engine::Version result = version.with({});
   for (const auto& group : compaction_groups(version.parts)) {
-    engine::Version rows = version.with({});
-    for (const std::size_t position : group) rows.parts.push_back(version.parts[position]);
-    result.append(group.size() == 1 ? rows : build.write_as(rows.schema, build.scan(rows)));
+    engine::Version some = version.with({});
+    for (const std::size_t position : group) some.parts.push_back(version.parts[position]);
+    if (some.rows() > 0) result.append(group.size() == 1 ? some : build.write_as(some.schema, build.scan(some)));
   }
-  return result;
+  if (rows.rows() > 0) result.append(rows);
+  if (build.current != nullptr && build.current->content() == result.content()) return *build.current;
+  return result.parts.empty() ? build.write_as(result.schema, build.scan(result)) : result;
 }
 
 }  // namespace headrace::refresh

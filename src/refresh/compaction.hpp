@@ -15,7 +15,8 @@ inline constexpr std::size_t kMostSmallParts = 16;
 /// The positions of the parts, in groups that should each be one part. All stand alone until small ones pile up.
 std::vector<std::vector<std::size_t>> compaction_groups(const std::vector<engine::Part>& parts);
 
-/// The same rows, with each such group written as one part.
-engine::Version compacted(const Build& build, const engine::Version& version);
+/// `version`, with each such group written as one part, and then `rows`. Even if empty it has a part, which shows other
+/// tools its columns.
+engine::Version grown(const Build& build, const engine::Version& version, const engine::Version& rows);
 
 }  // namespace headrace::refresh

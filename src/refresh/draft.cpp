@@ -1,8 +1,13 @@
 #include "refresh/draft.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
+#include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "compile/side_scope.hpp"
+#include "engine/quote.hpp"
 
 namespace headrace::refresh {
 
@@ -16,9 +21,9 @@ engine::Written Draft::write(const engine::Query& query, const compile::Scope::S
     engine::Connection connection(execution_.engine);
     std::optional<compile::SideScope> side;
     if (scan_of) {
-      side.emplace(connection, execution_.manifest, index_, execution_.run.as_of, scan_of);
-    } else {
-      execution_.scope.supply_reads_of(connection, index_);
+      side.emplace(connection, execution_.manifest, index_.value(), execution_.run.as_of, scan_of);
+    } else if (index_) {
+      execution_.scope.supply_reads_of(connection, *index_);
     }
     engine::Written written = write_part(connection, query, execution_.store.parts.new_path(execution_.run.id));
     const std::scoped_lock lock(mutex_);
@@ -35,11 +40,40 @@ engine::Written Draft::write(const engine::Query& query, const compile::Scope::S
   return attempt();
 }
 
+std::string Draft::scan(const engine::Version& version) const {
+  return scan_sql(version, execution_.store.parts.folder());
+}
+
+std::vector<engine::TextRow> Draft::ask(const std::string& sql) const {
+  execution_.stop.check();
+  return engine::Connection(execution_.engine).texts(sql);
+}
+
+engine::Version Draft::write_as(const engine::Schema& schema, const std::string& rows) {
+  std::vector<std::string> columns;
+  for (const engine::Column& column : schema) {
+    const std::string name = engine::quote_name(column.name);
+    columns.push_back(fmt("{} AS {}", cast_sql("r." + name, column), name));
+  }
+  return write({.sql = fmt("SELECT {} FROM ({}) AS r", join(columns), rows),
+                .untyped_nulls = std::ranges::any_of(schema, &engine::Column::untyped),
+                .collations = std::ranges::any_of(schema, &engine::Column::collated)})
+      .version;
+}
+
+std::string Draft::placed_scan(const engine::Version& version) const {
+  return placed_scan_sql(version, execution_.store.parts.folder());
+}
+
+std::int64_t Draft::count(const std::string& rows) const {
+  return std::stoll(ask(fmt("SELECT count(*)::VARCHAR FROM ({})", rows)).at(0).at(0).value());
+}
+
 std::vector<engine::Part> Draft::keep(const engine::Version& version) {
   const std::scoped_lock lock(mutex_);
-  const auto taken = std::ranges::partition(parts_, [&](const engine::Part& part) {
-    return !std::ranges::contains(version.parts, part.file, &engine::Part::file);
-  });
+  const std::set<std::string> files(std::from_range, std::views::transform(version.files(), &engine::Part::file));
+  const auto taken =
+      std::ranges::partition(parts_, [&](const engine::Part& part) { return !files.contains(part.file); });
   std::vector<engine::Part> kept(taken.begin(), taken.end());
   parts_.erase(taken.begin(), taken.end());
   for (const engine::Part& part : kept) execution_.store.parts.adopt(part);

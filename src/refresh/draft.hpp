@@ -12,6 +12,8 @@ namespace headrace::refresh {
 class Draft {
  public:
   Draft(Execution& execution, NodeIndex index) : execution_(execution), index_(index) {}
+  /// For queries that read only parts.
+  explicit Draft(Execution& execution) : execution_(execution) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();
@@ -20,12 +22,22 @@ class Draft {
   /// rows instead of their own. Thread-safe.
   engine::Written write(const engine::Query& query, const compile::Scope::ScanOf& scan_of = {});
 
+  /// Writes the schema's columns of `rows` as one part, with exactly its types.
+  engine::Version write_as(const engine::Schema& schema, const std::string& rows);
+
+  [[nodiscard]] Execution& execution() const { return execution_; }
+  [[nodiscard]] std::string scan(const engine::Version& version) const;
+  [[nodiscard]] std::string placed_scan(const engine::Version& version) const;
+  /// All rows of a query whose columns are all text.
+  [[nodiscard]] std::vector<engine::TextRow> ask(const std::string& sql) const;
+  [[nodiscard]] std::int64_t count(const std::string& rows) const;
+
   /// The parts of `version` that were written here, which now belong to the store. Thread-safe.
   std::vector<engine::Part> keep(const engine::Version& version);
 
  private:
   Execution& execution_;
-  NodeIndex index_;
+  std::optional<NodeIndex> index_;
   std::mutex mutex_;
   std::vector<engine::Part> parts_;
 };

@@ -1,5 +1,7 @@
 #include "refresh/execution.hpp"
 
+#include "refresh/row_changes.hpp"
+
 namespace headrace::refresh {
 namespace {
 
@@ -19,6 +21,7 @@ Execution::Execution(const project::Definition& definition, const Request& reque
       slots(definition.nodes.size()),
       scope(engine, manifest, run.as_of,
             [this](NodeIndex index) { return scan_sql(slots[index].version.value(), this->store.parts.folder()); }),
+      row_changes(std::make_shared<RowChanges>(*this)),
       readers_left_(slots.size()),
       held_bytes_(slots.size()) {
   for (const project::Node& node : definition.nodes) {

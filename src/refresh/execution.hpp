@@ -19,6 +19,8 @@ namespace headrace::refresh {
 
 using project::NodeIndex;
 
+class RowChanges;
+
 /// What a run has for one node. Only the node's own step writes it, and later steps read it.
 struct Slot {
   /// Its entry in the run before, or null.
@@ -55,6 +57,7 @@ class Execution {
   Cancellation stop;
   /// Shared by models that run side by side, and taken whole by one that needs all of the memory.
   std::shared_mutex memory;
+  std::shared_ptr<RowChanges> row_changes;
 
   /// Makes `version` the node's table in this run.
   void settle(NodeIndex index, engine::Version version);

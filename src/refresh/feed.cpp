@@ -9,13 +9,25 @@
 
 namespace headrace::refresh {
 
-const store::Memo& Feed::memo() const {
+namespace {
+
+constexpr const char* kColumnsChanged = "the columns of an input changed";
+
+}  // namespace
+
+void Feed::require_past() const {
   if (!build.only_rows_changed) throw FullWork{};
-  const store::Memo& memo = build.previous->memo;
-  if (memo.plan != plan.digest) throw FullWork{"it had kept nothing to go on from"};
-  if (memo.shapes != shapes_of(build) || schema != build.current->schema)
-    throw FullWork{"the columns of an input changed"};
-  return memo;
+  if (schema != build.current->schema) throw FullWork{kColumnsChanged};
+}
+
+bool Feed::has_memo() const {
+  return build.previous->memo.plan == plan.digest && build.previous->memo.shapes == shapes_of(build);
+}
+
+const store::Memo& Feed::memo() const {
+  require_past();
+  if (has_memo()) return build.previous->memo;
+  throw FullWork{build.previous->memo.plan == plan.digest ? kColumnsChanged : "it had kept nothing to go on from"};
 }
 
 const std::string& Feed::name(Use use) const {
@@ -27,7 +39,8 @@ const engine::Version& Feed::now(Use use) const {
 }
 
 const store::KeyPart& Feed::basis(Use use) const {
-  return *store::find_input(build.previous->memo.basis, build.execution.manifest.entries[plan.uses[use]].identity());
+  return *store::find_input(has_memo() ? build.previous->memo.basis : build.previous->parts,
+                            build.execution.manifest.entries[plan.uses[use]].identity());
 }
 
 bool Feed::changed(Use use) const {
@@ -38,6 +51,7 @@ Feed::Earlier& Feed::earlier(Use use) {
   if (const auto found = earlier_.find(plan.uses[use]); found != earlier_.end()) return found->second;
   store::Store& store = build.execution.store;
   auto version = changed(use) ? store::find_version(store.catalog, basis(use).version.value()) : now(use);
+  if (version && version->schema != now(use).schema) throw FullWork{kColumnsChanged};
   Change change = version ? change_between(*version, now(use)) : Change();
   if (!version || version->hive != now(use).hive || !store.parts.intact(version->with(change.removed)))
     throw FullWork{fmt("the earlier rows of {} are gone", name(use))};
@@ -47,7 +61,7 @@ Feed::Earlier& Feed::earlier(Use use) {
     return std::ranges::contains(change.added, part.file, &engine::Part::file);
   });
   rows.append(version->with(change.removed));
-  return earlier_.emplace(plan.uses[use], Earlier{std::move(rows), std::move(change)}).first->second;
+  return earlier_.emplace(plan.uses[use], Earlier{std::move(rows), change, change}).first->second;
 }
 
 const engine::Version& Feed::before(Use use) {
@@ -58,8 +72,31 @@ const Change& Feed::change(Use use) {
   return earlier(use).change;
 }
 
+void Feed::narrow(Use use, Effort effort) {
+  Earlier& known = earlier(use);
+  if (known.parts.added.empty() || known.parts.removed.empty()) return;
+  known.change = build.execution.row_changes->narrowed(plan.uses[use], known.version, known.parts, effort);
+  known.narrowed = true;
+}
+
+void Feed::narrow_driver(Use use, Effort effort) {
+  narrow(use, effort);
+  if (4 * now(use).with(change(use).removed).rows() > now(use).rows()) narrow(use, Effort::Likely);
+}
+
+void Feed::narrow_lookup(Use use, const incremental::Flow& flow) {
+  std::int64_t rows = 0;
+  for (const Use driver : flow.drivers) rows += now(driver).rows();
+  if (std::ranges::contains(flow.drivers, plan.uses[use], [&](Use driver) { return plan.uses[driver]; }))
+    return narrow_driver(use, Effort::Lists);
+  narrow(use, 2 * earlier(use).parts.rows() <= std::max(rows, build.execution.request.sizes.compared) ? Effort::All
+                                                                                                      : Effort::Likely);
+}
+
 std::string Feed::scan(Use use, std::vector<engine::Part> parts) {
-  return scan(before(use).with(std::move(parts)));
+  engine::Version rows = before(use).with(std::move(parts));
+  rows.mixed |= earlier(use).narrowed;
+  return scan(rows);
 }
 
 std::string Feed::scan_change(Use use) {
@@ -94,6 +131,7 @@ bool Feed::reaches(Scans scans, const incremental::Flow& flow, const std::vector
     scans[use] = scan(before(use));
   }
   for (const Use use : lookups) {
+    narrow_lookup(use, flow);
     scans[use] = scan_change(use);
     if (ask(fmt("SELECT 'yes' FROM ({}) LIMIT 1", incremental::with_uses(scans, *flow.at(use).probe)))) return true;
     scans[use] = scan(now(use));
@@ -112,14 +150,14 @@ void Feed::require_small_change(const std::vector<Use>& uses) {
 }
 
 engine::Written Feed::write_model(const Scans& scans, const std::string& sql) const {
-  std::vector<std::string> names = names_of(schema);
-  std::ranges::transform(names, names.begin(), engine::quote_name);
-  return write_rows(fmt("FROM ({}) AS model({})", incremental::with_uses(scans, sql), join(names)));
+  return write_renamed(incremental::with_uses(scans, sql));
 }
 
-engine::Written Feed::write_rows(const std::string& sql) const {
+engine::Written Feed::write_renamed(const std::string& sql) const {
+  std::vector<std::string> names = names_of(schema);
+  std::ranges::transform(names, names.begin(), engine::quote_name);
   engine::Query query = build.query;
-  query.sql = sql;
+  query.sql = fmt("FROM ({}) AS model({})", sql, join(names));
   engine::Written written = build.draft.write(query);
   if (written.version.schema != schema)
     throw Error(Code::SqlError, "the query has other columns when it is taken apart");

@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "engine/change.hpp"
 #include "incremental/plan.hpp"
-#include "refresh/change.hpp"
+#include "refresh/row_changes.hpp"
 #include "refresh/update.hpp"
 
 namespace headrace::refresh {
 
+using engine::Change;
 using incremental::Use;
 
 /// A scan for each use of a plan.
@@ -26,14 +28,17 @@ inline constexpr std::string_view kTooLarge = "more than half of its rows are to
 /// A digest of the columns of the model's inputs.
 Digest shapes_of(const Build& build);
 
-/// The rows that a plan's uses can be fed: as they are, as they were for the memo, and what lies between.
+/// The rows that a plan's uses can be fed: as they are, as they were for the current version, and what lies between.
 class Feed {
  public:
   Feed(const Build& build, const incremental::Plan& plan, const engine::Schema& schema)
       : build(build), plan(plan), schema(schema) {}
 
-  /// The memo that an update can go on from. Throws `FullWork` if there is none, and must be called before
-  /// anything that looks at the past.
+  /// Throws `FullWork` unless the current version is the same query on earlier rows. It comes before anything that
+  /// looks at the past.
+  void require_past() const;
+  [[nodiscard]] bool has_memo() const;
+  /// What the last computation kept for this plan. Throws `FullWork` as `require_past` does, or if there is none.
   [[nodiscard]] const store::Memo& memo() const;
 
   [[nodiscard]] const std::string& name(Use use) const;
@@ -42,6 +47,10 @@ class Feed {
   /// These throw `FullWork` if the earlier rows are gone.
   const engine::Version& before(Use use);
   const Change& change(Use use);
+  /// These take rows out of `change` that are on both of its sides. A large change of a driver gets more effort than
+  /// is asked for, and a lookup that is smaller than its drivers gets all.
+  void narrow_driver(Use use, Effort effort);
+  void narrow_lookup(Use use, const incremental::Flow& flow);
 
   /// Of some parts of the use's input, earlier or present.
   std::string scan(Use use, std::vector<engine::Part> parts);
@@ -63,9 +72,10 @@ class Feed {
 
   /// Writes a part of the model, from a query of the plan.
   [[nodiscard]] engine::Written write_model(const Scans& scans, const std::string& sql) const;
-  /// Writes a part of the model, from a query that has its columns.
-  [[nodiscard]] engine::Written write_rows(const std::string& sql) const;
+  /// The same, from a query that has its columns in order.
+  [[nodiscard]] engine::Written write_renamed(const std::string& sql) const;
 
+  [[nodiscard]] std::int64_t count(const std::string& rows) const { return build.draft.count(rows); }
   /// One text cell.
   [[nodiscard]] std::optional<std::string> ask(const std::string& sql) const;
 
@@ -77,9 +87,13 @@ class Feed {
  private:
   struct Earlier {
     engine::Version version;
+    Change parts;
+    /// The same, or narrowed.
     Change change;
+    bool narrowed = false;
   };
   Earlier& earlier(Use use);
+  void narrow(Use use, Effort effort);
   [[nodiscard]] const store::KeyPart& basis(Use use) const;
 
   std::map<NodeIndex, Earlier> earlier_;

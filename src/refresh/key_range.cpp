@@ -3,29 +3,58 @@
 #include <algorithm>
 
 #include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "engine/quote.hpp"
 
 namespace headrace::refresh {
+namespace {
 
+constexpr int kMostColumns = 8;
+
+/// Whether the column's values sort as they compare, and Parquet keeps their bounds.
 bool has_bounds(const engine::Column& column) {
   return column.is_time() ||
          std::ranges::contains(std::array{"SMALLINT", "INTEGER", "BIGINT", "UBIGINT", "VARCHAR", "UUID"}, column.type);
 }
 
-std::string within_range(const Build& build, const std::string& expression, const engine::Version& keys,
-                         const engine::Column& column) {
-  if (!has_bounds(column)) return "true";
-  // A time from before standard time has an offset with seconds, which its text leaves out.
-  const engine::TextRow bounds =
-      build
-          .ask(fmt("SELECT low::VARCHAR, high::VARCHAR, (gaps OR low::VARCHAR::{2} <> low OR high::VARCHAR::{2} <> "
-                   "high)::VARCHAR "
-                   "FROM (SELECT min({0}) AS low, max({0}) AS high, bool_or({0} IS NULL) AS gaps FROM ({1}))",
-                   engine::quote_name(column.name), build.scan(keys), column.type))
-          .at(0);
-  if (bounds[2] != "false" || bounds[0]->contains('\0') || bounds[1]->contains('\0')) return "true";
-  return fmt("({0}) BETWEEN {1}::{3} AND {2}::{3}", expression, engine::quote_text(*bounds[0]),
-             engine::quote_text(*bounds[1]), column.type);
+}  // namespace
+
+KeyRange::KeyRange(const Draft& draft, const engine::Version& keys) : bounds_(keys.schema.size()) {
+  std::vector<std::size_t> bounded;
+  std::vector<std::string> items;
+  for (const engine::Column& column : keys.schema) {
+    const std::string& name = names_.emplace_back(engine::quote_name(column.name));
+    if (!has_bounds(column) || bounded.size() == kMostColumns) continue;
+    bounded.push_back(names_.size() - 1);
+    // A time from before standard time has an offset with seconds, which its text leaves out.
+    for (const char* bound : {"min", "max"}) {
+      items.push_back(
+          fmt("CASE WHEN count({0}) = count(*) AND {1}({0})::VARCHAR::{2} = {1}({0}) THEN {1}({0})::VARCHAR END", name,
+              bound, column.type));
+    }
+  }
+  if (bounded.empty()) return;
+  const engine::TextRow row = draft.ask(fmt("SELECT {} FROM ({})", join(items), draft.scan(keys))).at(0);
+  const auto is_usable = [](const std::optional<std::string>& text) { return text && !text->contains('\0'); };
+  for (std::size_t i = 0; i < bounded.size(); ++i) {
+    const auto& low = row[2 * i];
+    const auto& high = row[(2 * i) + 1];
+    if (!is_usable(low) || !is_usable(high)) continue;
+    bounds_[bounded[i]] = fmt("BETWEEN {0}::{2} AND {1}::{2}", engine::quote_text(*low), engine::quote_text(*high),
+                              keys.schema[bounded[i]].type);
+  }
+}
+
+std::string KeyRange::of(const std::vector<std::string>& expressions) const {
+  std::string condition = "true";
+  for (std::size_t k = 0; k < expressions.size(); ++k) {
+    if (!bounds_.at(k).empty()) condition += fmt(" AND ({}) {}", expressions[k], bounds_[k]);
+  }
+  return condition;
+}
+
+std::string KeyRange::of_columns() const {
+  return of(names_);
 }
 
 }  // namespace headrace::refresh

@@ -1,17 +1,25 @@
 #pragma once
 
-#include <string>
-
-#include "refresh/update.hpp"
+#include "refresh/draft.hpp"
 
 namespace headrace::refresh {
 
-/// Whether the column's values sort as they compare, and Parquet keeps their bounds.
-bool has_bounds(const engine::Column& column);
+/// The least and greatest values in the columns of some rows. Its conditions hold for every one of those rows, and have
+/// a form that lets DuckDB skip row groups; they are `true` where there is no such form.
+class KeyRange {
+ public:
+  /// `keys` may name only some of the columns that its parts have.
+  KeyRange(const Draft& draft, const engine::Version& keys);
 
-/// A condition that `expression` meets wherever it equals a value of `column` in `keys`, in a form that lets DuckDB
-/// skip row groups. It is `true` where there is no such form.
-std::string within_range(const Build& build, const std::string& expression, const engine::Version& keys,
-                         const engine::Column& column);
+  /// `expressions` stand for the columns, in order.
+  [[nodiscard]] std::string of(const std::vector<std::string>& expressions) const;
+  /// For a table with columns of the same names.
+  [[nodiscard]] std::string of_columns() const;
+
+ private:
+  std::vector<std::string> names_;
+  /// "BETWEEN a AND b", or empty.
+  std::vector<std::string> bounds_;
+};
 
 }  // namespace headrace::refresh

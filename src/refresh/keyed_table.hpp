@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "refresh/update.hpp"
 
 namespace headrace::refresh {
@@ -11,30 +9,22 @@ class KeyedTable {
  public:
   /// Starts from the past, brought to `schema`. Throws `PastConflict` if a value would not survive that, or if the
   /// key has changed and the rows that meet `is_current` repeat it.
-  KeyedTable(const Build& build, const engine::Schema& schema, std::string is_current);
+  KeyedTable(const Build& build, const engine::Schema& schema, const std::string& is_current);
 
   [[nodiscard]] bool empty() const { return version_.parts.empty(); }
-
-  /// A query for the rows whose keys lie in the range of those in `keys`, and perhaps for others.
-  [[nodiscard]] std::string near(const engine::Version& keys) const;
   [[nodiscard]] std::string all() const { return build_.scan(version_); }
+  /// A query for the rows of the placed scan that have a key of `keys`. If those are few, the table is read once, here.
+  [[nodiscard]] std::string matches(const engine::Version& keys) const;
 
-  /// Removes the current rows with any of the keys.
-  void remove(const engine::Version& keys);
-  void add(const engine::Version& rows);
-
-  Update finish(std::string remark);
+  /// Removes the rows of `doomed`, a query on `matches` or else empty, and adds `rows`.
+  Update finish(const std::string& doomed, const engine::Version& rows, std::string remark);
 
  private:
   void conform(const engine::Version& past);
-  void add_in_key_ranges(const std::string& rows, std::int64_t count);
-  [[nodiscard]] std::string range_of(const engine::Version& keys) const;
+  void add(const engine::Version& rows);
 
   const Build& build_;
-  std::string is_current_;
   engine::Version version_;
-  /// The first column of the key, if it has a type by which DuckDB can skip row groups.
-  std::optional<engine::Column> leader_;
 };
 
 }  // namespace headrace::refresh

@@ -8,12 +8,19 @@
 namespace headrace::refresh {
 namespace {
 
+/// A table that is replaced whole can be compared with the one before, which pays only if it is large.
+incremental::Input input_of(const Build& build, NodeIndex input) {
+  const Sizes& sizes = build.execution.request.sizes;
+  const store::Entry& entry = build.execution.manifest.entries[input];
+  const bool counts = entry.grows || entry.rows >= (build.only_rows_changed ? sizes.compared : sizes.prepared);
+  return {build.execution.slots[input].version->schema, counts ? 1 + entry.rows : 0, entry.grows};
+}
+
 /// Why it is not even worth looking for a plan; empty if it is.
 std::string ruled_out(const Build& build) {
   if (!build.node.header.incremental.value_or(true)) return "its header says 'incremental: false'";
-  if (std::ranges::none_of(build.node.inputs,
-                           [&](NodeIndex input) { return build.execution.manifest.entries[input].grows; }))
-    return "its inputs are replaced whole";
+  if (std::ranges::none_of(build.node.inputs, [&](NodeIndex input) { return input_of(build, input).weight > 0; }))
+    return "its inputs are so small that full work is cheaper";
   if (build.query.dynamic) return "the columns of its PIVOT depend on the data";
   if (build.query.collations) return "it compares text under a collation";
   const auto always_runs = [](const store::KeyPart& part) {
@@ -31,10 +38,8 @@ engine::Schema columns_of(const Build& build) {
 std::expected<incremental::Plan, std::string> find_plan(const Build& build) {
   Execution& execution = build.execution;
   engine::Connection connection(execution.engine);
-  return incremental::plan_for(connection, execution.definition, build.node, [&](NodeIndex input) {
-    const store::Entry& entry = execution.manifest.entries[input];
-    return incremental::Input{execution.slots[input].version->schema, entry.grows ? 1 + entry.rows : 0};
-  });
+  return incremental::plan_for(connection, execution.definition, build.node,
+                               [&](NodeIndex input) { return input_of(build, input); });
 }
 
 Update follow(const Build& build, const incremental::Plan& plan, const engine::Schema& schema, std::string& why_full) {
@@ -47,7 +52,8 @@ Update follow(const Build& build, const incremental::Plan& plan, const engine::S
     why_full = full.reason;
     update = std::visit([&](const auto& rule) { return build_by(feed, rule); }, plan.rule);
   }
-  update.grows = !std::holds_alternative<incremental::GroupsPlan>(plan.rule);
+  update.grows = !std::holds_alternative<incremental::GroupsPlan>(plan.rule) &&
+                 std::ranges::any_of(plan.uses, [&](NodeIndex input) { return input_of(build, input).grows; });
   update.memo.plan = plan.digest;
   update.memo.shapes = shapes_of(build);
   update.memo.basis = build.parts;

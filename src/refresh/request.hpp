@@ -17,6 +17,16 @@ struct Backfill {
   Timestamp to;
 };
 
+/// The numbers of rows from which it pays to work on single rows. Tests make them small.
+struct Sizes {
+  /// A part that loses rows gets a deletion list, and is not written again.
+  std::int64_t listed = 50'000;
+  /// A table or part that is replaced is compared with the one before.
+  std::int64_t compared = 10'000;
+  /// Even a first build prepares for that.
+  std::int64_t prepared = 100'000;
+};
+
 struct Request {
   project::Selection selection;
   /// Ignore all run keys.
@@ -37,6 +47,9 @@ struct Request {
   /// The merge and history models whose past is discarded. It needs `yes`.
   std::vector<std::string> reset;
   std::optional<Backfill> backfill;
+  /// The interval models whose restatement may go ahead.
+  std::vector<std::string> approved;
+  Sizes sizes;
 };
 
 struct Progress {

@@ -8,6 +8,8 @@ namespace headrace::refresh {
 
 Update build_by(Feed& feed, const incremental::RowsPlan& plan);
 Update update_by(Feed& feed, const incremental::RowsPlan& plan);
+/// Where whole slices are too much to compute again. It needs no memo, and leaves none.
+Update update_single_rows(Feed& feed, const incremental::RowsPlan& plan);
 
 Update build_by(Feed& feed, const incremental::GroupsPlan& plan);
 Update update_by(Feed& feed, const incremental::GroupsPlan& plan);

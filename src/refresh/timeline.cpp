@@ -6,9 +6,9 @@
 #include "base/fmt.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "engine/change.hpp"
 #include "engine/exact.hpp"
 #include "engine/quote.hpp"
-#include "refresh/change.hpp"
 #include "refresh/null_times.hpp"
 #include "store/objects.hpp"
 
@@ -100,7 +100,7 @@ void Timeline::mark(const store::KeyPart& basis, const std::vector<Reach>& known
   if (std::ranges::any_of(added, [&](Interval interval) { return removed.contains(interval); })) {
     store::Store& store = build_.execution.store;
     if (const auto before = store::find_version(store.catalog, basis.version.value())) {
-      const Change change = change_between(*before, version_);
+      const engine::Change change = change_between(*before, version_);
       if (const Version gone = before->with(change.removed); store.parts.intact(gone))
         return marks.insert_range(
             seeing(differing_times(build_, gone, version_.with(change.added), input_.time_column)));

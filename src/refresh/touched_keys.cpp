@@ -3,14 +3,15 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/quote.hpp"
-#include "refresh/key_range.hpp"
 
 namespace headrace::refresh {
 
 using engine::quote_name;
 
 TouchedKeys::TouchedKeys(const Feed& feed, const std::string& query)
-    : feed_(feed), keys_(feed.build.draft.write({.sql = fmt("SELECT DISTINCT * FROM ({})", query)}).version) {}
+    : feed_(feed),
+      keys_(feed.build.draft.write({.sql = fmt("SELECT DISTINCT * FROM ({})", query)}).version),
+      range_(feed.build.draft, keys_) {}
 
 std::string TouchedKeys::among(const std::string& query, const std::vector<std::string>& columns) const {
   return joined("SEMI", query, columns);
@@ -29,11 +30,8 @@ std::string TouchedKeys::joined(const char* how, const std::string& query,
   return fmt("FROM ({}) AS r {} JOIN ({}) AS k ON {}", query, how, feed_.scan(keys_), join(equalities, " AND "));
 }
 
-std::string TouchedKeys::roughly(const std::vector<std::string>& expressions) const {
-  std::vector<std::string> conditions(expressions.size());
-  for (std::size_t k = 0; k < expressions.size(); ++k)
-    conditions[k] = within_range(feed_.build, expressions[k], keys_, keys_.schema[k]);
-  return join(conditions, " AND ");
+std::string TouchedKeys::rows_with(const std::string& scan, const std::string& column) const {
+  return among(fmt("FROM ({}) WHERE {}", scan, roughly({quote_name(column)})), {column});
 }
 
 }  // namespace headrace::refresh

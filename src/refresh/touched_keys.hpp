@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "refresh/feed.hpp"
+#include "refresh/key_range.hpp"
 
 namespace headrace::refresh {
 
@@ -21,7 +22,11 @@ class TouchedKeys {
 
   /// A condition that all rows with these keys meet, and perhaps some others, in a form that lets DuckDB skip row
   /// groups.
-  [[nodiscard]] std::string roughly(const std::vector<std::string>& expressions) const;
+  [[nodiscard]] std::string roughly(const std::vector<std::string>& expressions) const {
+    return range_.of(expressions);
+  }
+  /// For keys of one column: `among`, for a scan that can skip row groups.
+  [[nodiscard]] std::string rows_with(const std::string& scan, const std::string& column) const;
 
  private:
   [[nodiscard]] std::string joined(const char* how, const std::string& query,
@@ -29,6 +34,7 @@ class TouchedKeys {
 
   const Feed& feed_;
   engine::Version keys_;
+  KeyRange range_;
 };
 
 }  // namespace headrace::refresh

@@ -24,11 +24,12 @@ struct Build {
   bool only_rows_changed;
   Draft& draft;
 
-  [[nodiscard]] std::string scan(const engine::Version& version) const;
-  /// All rows of a query whose columns are all text.
-  [[nodiscard]] std::vector<engine::TextRow> ask(const std::string& sql) const;
-  /// Writes the schema's columns of `rows` as one part, with exactly its types.
-  [[nodiscard]] engine::Version write_as(const engine::Schema& schema, const std::string& rows) const;
+  // As in the draft.
+  [[nodiscard]] std::string scan(const engine::Version& version) const { return draft.scan(version); }
+  [[nodiscard]] std::vector<engine::TextRow> ask(const std::string& sql) const { return draft.ask(sql); }
+  [[nodiscard]] engine::Version write_as(const engine::Schema& schema, const std::string& rows) const {
+    return draft.write_as(schema, rows);
+  }
 };
 
 struct Update {

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "refresh/groups_sql.hpp"
 #include "refresh/rules.hpp"
+#include "refresh/terms.hpp"
 #include "refresh/touched_keys.hpp"
 #include "store/objects.hpp"
 
@@ -15,50 +16,10 @@ using incremental::Grouping;
 using incremental::GroupsPlan;
 using incremental::with_uses;
 
-/// Ways of feeding a flow, such that its rows now are its earlier rows, with those of `added` and without those of
-/// `removed`.
-struct Terms {
-  std::vector<Scans> added;
-  std::vector<Scans> removed;
-};
-
-/// One use at a time goes from its earlier rows to its present ones. That is exact with several changes at once,
-/// self-joins too, since each step is linear.
-Terms terms_of(Feed& feed, const incremental::Flow& flow) {
-  std::vector<Use> linear;
-  std::vector<Use> lookups;
-  for (const incremental::Dependence& dependence : flow.uses) {
-    if (feed.changed(dependence.use)) (dependence.linear ? linear : lookups).push_back(dependence.use);
-  }
-  feed.require_small_change(linear);
-  Scans scans = feed.all_before(flow);
-  if (feed.reaches(scans, flow, lookups))
-    throw FullWork{fmt("the change of {} reaches earlier rows through an outer join", feed.name(lookups[0]))};
-  for (const Use use : lookups) scans[use] = feed.scan(feed.now(use));
-
-  Terms terms;
-  for (const Use use : linear) {
-    const auto add_term = [&](const std::vector<engine::Part>& parts, std::vector<Scans>& to) {
-      if (!parts.empty()) to.emplace_back(feed.alone(scans, flow.at(use)))[use] = feed.scan(use, parts);
-    };
-    add_term(feed.change(use).added, terms.added);
-    add_term(feed.change(use).removed, terms.removed);
-    scans[use] = feed.scan(feed.now(use));
-  }
-  if (!flow.repeatable && !terms.removed.empty())
-    throw FullWork{"rows were removed, and an ASOF JOIN may not match them as it did before"};
-  return terms;
-}
-
-std::vector<std::string> on_each(const std::vector<Scans>& terms, const std::string& sql) {
-  std::vector<std::string> queries;
-  queries.reserve(terms.size());
-  for (const Scans& scans : terms) queries.push_back(fmt("FROM ({})", with_uses(scans, sql)));
-  return queries;
-}
-
 std::string recompute_touched(Feed& feed, const Grouping& grouping, const Version& state, Terms terms) {
   if (grouping.keys.empty()) throw FullWork{"it has one group, and an aggregate that must see all of its rows"};
+  if (grouping.flow.open_choices > 0)
+    throw FullWork{"an aggregate must see earlier rows again, and its windows may not break their ties as before"};
   terms.added.append_range(terms.removed);
   const TouchedKeys touched(feed, join(on_each(terms.added, keys_sql(grouping)), " UNION ALL "));
   std::vector<std::string> keys = names_of(state.schema);
@@ -76,7 +37,7 @@ Version update_state(Feed& feed, const Grouping& grouping, const VersionId& id) 
   store::Store& store = feed.build.execution.store;
   const auto state = store::find_version(store.catalog, id);
   if (!state || !store.parts.intact(*state)) throw FullWork{"its groups are no longer kept"};
-  Terms terms = terms_of(feed, grouping.flow);
+  Terms terms = terms_of(feed, grouping.flow, Effort::Lists);
   if (terms.added.empty() && terms.removed.empty()) return *state;
 
   std::string sql;

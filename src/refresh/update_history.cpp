@@ -31,20 +31,26 @@ class History {
   Update apply() {
     if (!keying_.changed_at.empty())
       refuse_null_times(build_, batch_.kept, keying_.changed_at, "the query", "so they have no valid_from");
-    const Version opened = build_.write_as(batch_.table_schema, in_sequence(new_states()));
-    if (table_.empty()) {
-      table_.add(opened);
-      return table_.finish("");
+    const Version fresh = build_.write_as(batch_.table_schema, new_states());
+    if (table_.empty()) return table_.finish("", fresh, "");
+
+    // All further work is on the few keys that changed, or that are gone.
+    Version ends = fresh;
+    std::string stored = table_.matches(ends);
+    if (some_are_gone(fresh, stored)) {
+      ends.append(build_.write_as(batch_.table_schema, gone_keys()));
+      stored = table_.matches(ends);
     }
-    const std::string ends = fmt("SELECT {}, valid_from FROM ({}) UNION ALL FROM ({})", key_list(build_),
-                                 build_.scan(opened), in_sequence(gone_keys()));
+    if (ends.rows() == 0) return table_.finish("", fresh, "0 states opened, 0 closed");
+    Version rows = build_.write_as(batch_.table_schema, in_sequence(build_.scan(fresh), stored));
+    const std::int64_t opened = rows.rows();
+    const std::string doomed = fmt("FROM ({}) WHERE {}", stored, kIsOpen);
     const Version closed = build_.write_as(
         batch_.table_schema, fmt("SELECT a.* REPLACE (b.valid_from AS valid_to) FROM ({}) AS a JOIN ({}) AS b ON {}",
-                                 open_, ends, same_key(build_)));
-    table_.remove(closed);
-    table_.add(closed);
-    table_.add(opened);
-    return table_.finish(fmt("{} opened, {} closed", counted(opened.rows(), "state"), closed.rows()));
+                                 doomed, in_sequence(build_.scan(ends), stored), same_key(build_)));
+    rows.append(closed);
+    std::erase_if(rows.parts, [](const engine::Part& part) { return part.rows == 0; });
+    return table_.finish(doomed, rows, fmt("{} opened, {} closed", counted(opened, "state"), closed.rows()));
   }
 
  private:
@@ -64,24 +70,28 @@ class History {
                same_row(build_, batch_.rows.schema, keying_.ignore));
   }
 
-  /// With the time at which each went, as `valid_from`.
+  /// Each open state is in the batch as it was, or is in it changed, or is gone.
+  [[nodiscard]] bool some_are_gone(const Version& fresh, const std::string& stored) const {
+    const Draft& draft = build_.draft;
+    const std::int64_t kept = keying_.delete_when.empty() ? batch_.rows.rows() : draft.count(batch_.kept);
+    return draft.count(open_) > kept - fresh.rows() + draft.count(fmt("FROM ({}) WHERE {}", stored, kIsOpen));
+  }
+
+  /// Their last states, with the time at which each went as `valid_from`.
   [[nodiscard]] std::string gone_keys() const {
     return fmt(
-        "SELECT a.*, {0} AS valid_from FROM (FROM (SELECT {1} FROM ({2})) AS a ANTI JOIN ({3}) AS b ON {4}) AS a LEFT "
-        "JOIN ({5}) AS b ON {4}",
-        time_of("b"), key_list(build_), open_, batch_.kept, same_key(build_), batch_.deleted);
+        "SELECT a.* REPLACE ({0} AS valid_from) FROM (FROM ({1}) AS a ANTI JOIN ({2}) AS b ON {3}) AS a "
+        "LEFT JOIN ({4}) AS b ON {3}",
+        time_of("b"), open_, batch_.kept, same_key(build_), batch_.deleted);
   }
 
   /// A change that claims to be no later than its key's last one is dated by the run, so that states never overlap.
-  [[nodiscard]] std::string in_sequence(const std::string& changes) const {
-    if (table_.empty()) return changes;
+  [[nodiscard]] std::string in_sequence(const std::string& changes, const std::string& stored) const {
     return fmt(
-        "WITH headrace_changes AS MATERIALIZED ({0}) "
-        "SELECT a.* REPLACE (CASE WHEN a.valid_from <= b.valid_to THEN greatest({1}, b.valid_to) ELSE a.valid_from END "
-        "AS valid_from) "
-        "FROM headrace_changes AS a LEFT JOIN (SELECT {2}, max(coalesce(valid_to, valid_from)) AS valid_to "
-        "FROM ({3}) AS a SEMI JOIN headrace_changes AS b ON {4} GROUP BY ALL) AS b ON {4}",
-        changes, now_, key_list(build_), table_.all(), same_key(build_));
+        "SELECT a.* REPLACE (CASE WHEN a.valid_from <= b.valid_to THEN greatest({1}, b.valid_to) "
+        "ELSE a.valid_from END AS valid_from) FROM ({0}) AS a LEFT JOIN "
+        "(SELECT {2}, max(coalesce(valid_to, valid_from)) AS valid_to FROM ({3}) GROUP BY ALL) AS b ON {4}",
+        changes, now_, key_list(build_), stored, same_key(build_));
   }
 
   const Build& build_;

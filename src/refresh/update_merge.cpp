@@ -14,12 +14,9 @@ Update update_merge(const Build& build) {
   const engine::Schema& schema = batch.table_schema;
   const bool deletes = !build.node.header.keying.delete_when.empty();
   KeyedTable table(build, schema, "true");
-  if (table.empty() && !deletes && schema == batch.rows.schema) {
-    table.add(batch.rows);
-    return table.finish("");
-  }
+  if (table.empty() && !deletes && schema == batch.rows.schema) return table.finish("", batch.rows, "");
 
-  const std::string stored = table.near(batch.rows);
+  const std::string stored = table.matches(batch.rows);
   std::string changes =
       fmt("FROM ({}) AS a ANTI JOIN ({}) AS b ON {}", batch.kept, stored, same_row(build, batch.rows.schema));
   if (schema != batch.rows.schema) {
@@ -30,15 +27,14 @@ Update update_merge(const Build& build) {
         fmt("SELECT a.*, {} FROM ({}) AS a LEFT JOIN ({}) AS b ON {}", join(lost), changes, stored, same_key(build));
   }
   const engine::Version written = build.write_as(schema, changes);
-  const engine::Version deleted = deletes ? build.write_as(schema, fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}",
-                                                                       stored, batch.deleted, same_key(build)))
-                                          : engine::Version{schema};
-
-  engine::Version touched = written;
-  touched.append(deleted);
-  table.remove(touched);
-  table.add(written);
-  return table.finish(fmt("{} written, {} deleted", counted(written.rows(), "row"), deleted.rows()));
+  const auto stored_with = [&](const std::string& keys) {
+    return fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}", stored, keys, same_key(build));
+  };
+  const std::int64_t deleted = deletes ? build.draft.count(stored_with(batch.deleted)) : 0;
+  const std::string touched =
+      fmt("SELECT {0} FROM ({1}) UNION ALL SELECT {0} FROM ({2})", key_list(build), build.scan(written), batch.deleted);
+  return table.finish(written.rows() + deleted > 0 ? stored_with(touched) : "", written,
+                      fmt("{} written, {} deleted", counted(written.rows(), "row"), deleted));
 }
 
 }  // namespace headrace::refresh

@@ -4,13 +4,12 @@
 #include "engine/quote.hpp"
 #include "refresh/compaction.hpp"
 #include "refresh/rules.hpp"
+#include "refresh/thinning.hpp"
 #include "refresh/touched_keys.hpp"
 
-// The partitions that a change touches are computed again. Parts that hold any of their earlier rows are written again
-// without them; the others are shared.
+// The partitions that a change touches are computed again, and their earlier rows are taken out of the table.
 namespace headrace::refresh {
 
-using engine::Part;
 using engine::Version;
 using incremental::PartitionsPlan;
 
@@ -19,12 +18,13 @@ Update build_by(Feed& feed, const PartitionsPlan& /*plan*/) {
 }
 
 Update update_by(Feed& feed, const PartitionsPlan& plan) {
-  std::ignore = feed.memo();
+  feed.require_past();
   const Use driver = plan.flow.drivers.front();
   std::vector<Use> lookups;
   for (const incremental::Dependence& dependence : plan.flow.uses) {
     if (dependence.use != driver && feed.changed(dependence.use)) lookups.push_back(dependence.use);
   }
+  feed.narrow_driver(driver, Effort::Likely);
   feed.require_small_change({driver});
 
   const std::string column = engine::quote_name(plan.input_column);
@@ -34,28 +34,14 @@ Update update_by(Feed& feed, const PartitionsPlan& plan) {
   scans[driver] = touched.outside(rows, {plan.input_column});
   if (feed.reaches(scans, plan.flow, lookups))
     throw FullWork{fmt("the change of {} reaches earlier rows", feed.name(lookups[0]))};
-  scans[driver] = touched.among(fmt("FROM ({}) WHERE {}", rows, touched.roughly({column})), {plan.input_column});
-  if (2 * std::stoll(feed.ask(fmt("SELECT count(*)::VARCHAR FROM ({})", scans[driver])).value()) >
-      feed.now(driver).rows()) {
-    throw FullWork{std::string(kTooLarge)};
-  }
+  scans[driver] = touched.rows_with(rows, plan.input_column);
+  if (2 * feed.count(scans[driver]) > feed.now(driver).rows()) throw FullWork{std::string(kTooLarge)};
 
-  const Version& current = *feed.build.current;
-  const std::string& key = current.schema.at(plan.output_column).name;
-  const std::string near = touched.roughly({engine::quote_name(key)});
-  Version version = current.with({});
-  for (const Part& part : current.parts) {
-    const std::string scan = feed.scan(current.with({part}));
-    const bool is_touched =
-        feed.ask(fmt("SELECT 'yes' FROM ({}) LIMIT 1", touched.among(fmt("FROM ({}) WHERE {}", scan, near), {key})))
-            .has_value();
-    version.append(is_touched ? feed.write_rows(touched.outside(scan, {key})).version : current.with({part}));
-  }
-  std::erase_if(version.parts, [](const Part& part) { return part.rows == 0; });
-  version = compacted(feed.build, version);
-  const Version fresh = feed.write_model(scans, plan.sql).version;
-  if (fresh.rows() > 0 || version.parts.empty()) version.append(fresh);
-  return {.version = std::move(version)};
+  const Build& build = feed.build;
+  const std::string& key = build.current->schema.at(plan.output_column).name;
+  const Version rest =
+      without(build.draft, *build.current, touched.rows_with(build.draft.placed_scan(*build.current), key));
+  return {.version = grown(build, rest, feed.write_model(scans, plan.sql).version)};
 }
 
 }  // namespace headrace::refresh

@@ -9,6 +9,8 @@
 // A table whose query is linear is kept as slices: each of its parts is the query on some parts of one driver. A slice
 // stands for as long as those parts do, unless a lookup changed in a row that they join to. The rest of the drivers'
 // parts are sliced and computed anew. No row is ever subtracted, so nothing depends on computing one twice.
+// Where that would redo much of the table for a few rows, it works on single rows instead, and has no slices from then
+// on.
 namespace headrace::refresh {
 namespace {
 
@@ -108,6 +110,12 @@ std::int64_t rows_of(std::span<const Piece> pieces) {
   return rows;
 }
 
+bool drops_much(std::span<const Piece> standing, const engine::Version& current) {
+  std::int64_t rows = 0;
+  for (const Piece& piece : standing) rows += piece.output->rows;
+  return standing.empty() || 8 * rows < 7 * current.rows();
+}
+
 /// The small slices of a driver become one, and only they, so that readers see at once that no row changed.
 void compact(std::vector<Piece>& pieces, Use driver, std::int64_t rows) {
   const auto is_small = [&](const Piece& piece) { return piece.use == driver && 2 * piece.rows() <= rows; };
@@ -142,6 +150,8 @@ Update build_by(Feed& feed, const RowsPlan& plan) {
 }
 
 Update update_by(Feed& feed, const RowsPlan& plan) {
+  feed.require_past();
+  if (!feed.has_memo() || feed.memo().slices.empty()) return update_single_rows(feed, plan);
   std::vector<Piece> pieces = standing_pieces(feed, plan, feed.memo());
   std::int64_t all_rows = 0;
   std::vector<Use> lookups;
@@ -152,20 +162,26 @@ Update update_by(Feed& feed, const RowsPlan& plan) {
       lookups.push_back(dependence.use);
     }
   }
-  std::int64_t standing_rows = rows_of(pieces);
-  if (2 * standing_rows < all_rows) throw FullWork{std::string(kTooLarge)};
-
   const auto is_reached = [&](std::span<const Piece> some) {
     return feed.reaches(scans_for(feed, plan, feed.all_now(), some), plan.flow, lookups);
   };
-  if (!lookups.empty() && is_reached(pieces)) {
-    for (Piece& piece : pieces) {
-      if (!is_reached({&piece, 1})) continue;
-      piece.output.reset();
-      standing_rows -= piece.rows();
-      if (2 * standing_rows < all_rows)
-        throw FullWork{fmt("the change of {} reaches more than half of its parts", feed.name(lookups[0]))};
+  std::int64_t standing_rows = rows_of(pieces);
+  const bool can_be_probed = std::ranges::all_of(lookups, [&](Use use) { return plan.flow.at(use).probe.has_value(); });
+  const bool some_are_reached = !lookups.empty() && (!can_be_probed || is_reached(pieces));
+  if (some_are_reached || (8 * standing_rows < 7 * all_rows && drops_much(pieces, *feed.build.current))) {
+    try {
+      return update_single_rows(feed, plan);
+    } catch (const FullWork&) {
+      if (!can_be_probed || 2 * standing_rows < all_rows) throw;
     }
+  }
+  if (2 * standing_rows < all_rows) throw FullWork{std::string(kTooLarge)};
+  for (Piece& piece : some_are_reached ? std::span(pieces) : std::span<Piece>()) {
+    if (!is_reached({&piece, 1})) continue;
+    piece.output.reset();
+    standing_rows -= piece.rows();
+    if (2 * standing_rows < all_rows)
+      throw FullWork{fmt("the change of {} reaches more than half of its parts", feed.name(lookups[0]))};
   }
   for (const Use driver : plan.flow.drivers) {
     const std::int64_t rows = slice_rows(feed, plan, driver);

@@ -91,7 +91,7 @@ std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool d
   std::set<std::string> kept;
   for (const VersionId& id : all_versions(catalog)) {
     if (roots.versions.contains(id)) {
-      for (engine::Part& part : load_version(catalog, id, "a table").parts) kept.insert(std::move(part.file));
+      for (engine::Part& part : load_version(catalog, id, "a table").files()) kept.insert(std::move(part.file));
     } else {
       ++collection.versions;
       if (!dry_run) remove_version(catalog, id);

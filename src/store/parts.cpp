@@ -26,7 +26,9 @@ bool Parts::intact(const engine::Part& part) {
 }
 
 bool Parts::intact(const engine::Version& version) {
-  return std::ranges::all_of(version.parts, [this](const engine::Part& part) { return intact(part); });
+  return std::ranges::all_of(version.parts, [this](const engine::Part& part) {
+    return intact(part) && (part.deletions.empty() || intact(part.deletions.front()));
+  });
 }
 
 bool Parts::reread(const engine::Part& part) {

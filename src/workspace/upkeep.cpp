@@ -32,7 +32,7 @@ std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
   }
   std::map<std::pair<std::string, Digest>, UsedPart> parts;
   for (const auto& [id, tables] : versions) {
-    for (const engine::Part& part : load_version(catalog, id, *tables.begin()).parts) {
+    for (const engine::Part& part : load_version(catalog, id, *tables.begin()).files()) {
       parts.try_emplace({part.file, part.digest}, part).first->second.tables.insert_range(tables);
     }
   }

@@ -1,13 +1,10 @@
-#include "refresh/change.hpp"
+#include "engine/change.hpp"
 
 #include <algorithm>
 #include <set>
 
-namespace headrace::refresh {
+namespace headrace::engine {
 namespace {
-
-using engine::Part;
-using engine::Version;
 
 std::vector<Part> parts_beyond(const Version& version, const Version& other) {
   std::multiset<Digest> spare;
@@ -26,7 +23,10 @@ std::int64_t Change::rows() const {
 }
 
 Digest identity_of(const Part& part, const Version& version) {
-  return Hasher().add(part.digest).add(version.hive ? part.file : "").finish();
+  Hasher hasher;
+  hasher.add(part.digest).add(version.hive ? part.file : "");
+  for (const Part& list : part.deletions) hasher.add(list.digest);
+  return hasher.finish();
 }
 
 Change change_between(const Version& before, const Version& after) {
@@ -44,4 +44,4 @@ Change change_between(const Version& before, const Version& after) {
   return change;
 }
 
-}  // namespace headrace::refresh
+}  // namespace headrace::engine

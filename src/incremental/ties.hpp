@@ -1,0 +1,26 @@
+#pragma once
+
+#include "incremental/prover.hpp"
+
+namespace headrace::incremental {
+
+/// The places on the way of a flow at which its rows meet those of other uses.
+struct Meetings {
+  std::vector<const Tree*> joins;
+  /// A SELECT, and a clause of it that may hold subqueries.
+  std::vector<std::pair<const Tree*, const char*>> clauses;
+};
+
+/// Gives a tie to each use that is not linear, where one can be proven.
+void add_ties(const Prover& prover, const Meetings& meetings, Flow& flow);
+
+struct Partitioning {
+  /// Of a use to itself.
+  Tie tie;
+  int open_choices = 0;
+};
+
+/// For a SELECT with windows or DISTINCT ON: a column of a use whose values it keeps apart.
+std::optional<Partitioning> find_partitioning(const Prover& prover, const Tree& select);
+
+}  // namespace headrace::incremental

@@ -1,0 +1,174 @@
+#include "incremental/tracer.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+
+// Exact when the column passes up through every SELECT with no LIMIT, is among the keys of every grouping, window and
+// DISTINCT ON, and comes from the side of every join that is neither padded with NULL nor searched for a best match.
+namespace headrace::incremental {
+namespace {
+
+using project::Grain;
+
+std::string folded(const Tree& text) {
+  return lower(text.get_ref<const std::string&>());
+}
+
+/// The name that a select item gives its column, if it states one.
+std::string label_of(const Tree& item) {
+  const Name name = name_in(item);
+  return is(item, "alias", "") && !name.empty() ? name.back() : folded(item.at("alias"));
+}
+
+const Tree* item_named(const Tree& items, const std::string& column) {
+  for (const Tree& item : items) {
+    if (label_of(item) == column) return &item;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Name name_in(const Tree& expression) {
+  Name name;
+  if (is(expression, "class", "COLUMN_REF"))
+    std::ranges::transform(expression.at("column_names"), std::back_inserter(name), folded);
+  return name;
+}
+
+void Tracer::trace(const Tree& node, const std::string& column) {
+  if (modifier(node, "LIMIT_MODIFIER") != nullptr || modifier(node, "LIMIT_PERCENT_MODIFIER") != nullptr)
+    throw Unproven{"it has a LIMIT"};
+  if (is(node, "type", "SELECT_NODE")) return trace_select(node, column);
+  if (!is(node, "setop_type", "UNION") || !node.at("setop_all").get<bool>())
+    throw Unproven{"it has a set operation other than UNION ALL"};
+  const Name& names = columns_of(node);
+  const auto position = std::ranges::find(names, column) - names.begin();
+  for (const char* side : {"left", "right"}) trace(node.at(side), columns_of(node.at(side)).at(position));
+}
+
+void Tracer::trace_select(const Tree& select, const std::string& column) {
+  if (std::ranges::count(columns_of(select), column) != 1) throw Unproven{fmt("two columns are named {}", column)};
+  // With one set of keys, an item with no aggregate can only be made of them.
+  if (select.at("group_sets").size() > 1) throw Unproven{"it has grouping sets"};
+  const Tree& from = select.at("from_table");
+  const Found source = find_kept(from, source_of(select.at("select_list"), column), column);
+  const auto is_source = [&](const Tree& key) {
+    const Name name = name_in(untruncated(key));
+    const Found direct = find(from, name);
+    const Tree* item = name.size() == 1 ? item_named(select.at("select_list"), name[0]) : nullptr;
+    const Found aliased = item != nullptr ? find(from, name_in(untruncated(*item))) : direct;
+    const auto same = [&](const Found& found) { return found.table == source.table && found.column == source.column; };
+    // Where a name is both a column and an alias, the clauses differ in which they mean.
+    return same(aliased) && (direct.table == nullptr || same(direct));
+  };
+  const auto crosses = [&](const Tree& node) {
+    if (is(node, "class", "WINDOW")) return std::ranges::none_of(node.at("partitions"), is_source);
+    return is(node, "type", "DISTINCT_MODIFIER") && !node.at("distinct_on_targets").empty() &&
+           std::ranges::none_of(node.at("distinct_on_targets"), is_source);
+  };
+  for (const char* clause : {"select_list", "qualify", "modifiers"}) {
+    if (any_node(select.at(clause), false, crosses))
+      throw Unproven{fmt("a window or DISTINCT ON does not partition by {}", column)};
+    open_choices += static_cast<int>(query_.open_choices(select.at(clause), false).size());
+  }
+  descend(source);
+}
+
+void Tracer::trace_from(const Tree& from, const Name& name) {
+  descend(find_kept(from, name, join(name, ".")));
+}
+
+Tracer::Found Tracer::find_kept(const Tree& from, const Name& name, const std::string& column) {
+  Found found = find(from, name);
+  if (found.table == nullptr) throw Unproven{fmt("{} is computed, and not passed on from an input", column)};
+  if (found.padded) throw Unproven{fmt("{} comes from a side of a join that is padded with NULL or searched", column)};
+  return found;
+}
+
+void Tracer::descend(const Found& found) {
+  if (is(*found.table, "type", "SUBQUERY")) return trace(found.table->at("subquery").at("node"), found.column);
+  origins[FlatQuery::uses_in(*found.table).at(0)] = found.column;
+}
+
+Name Tracer::source_of(const Tree& items, const std::string& column) const {
+  if (any_node(items, false, [](const Tree& node) { return is(node, "class", "STAR") && node.at("columns") == true; }))
+    return {};
+  if (const Tree* item = item_named(items, column)) return name_in(untruncated(*item));
+  const Tree* star = nullptr;
+  for (const Tree& item : items) {
+    if (!is(item, "class", "STAR")) continue;
+    if (star != nullptr) return {};
+    star = &item;
+  }
+  if (star == nullptr) return {};
+  for (const char* list : {"replace_list", "rename_list", "qualified_exclude_list"}) {
+    if (!star->at(list).empty()) return {};
+  }
+  if (std::ranges::contains(star->at("exclude_list"), column, folded)) return {};
+  return is(*star, "relation_name", "") ? Name{column} : Name{folded(star->at("relation_name")), column};
+}
+
+Tree Tracer::untruncated(const Tree& value) const {
+  if (!grain_) return value;
+  if (is(value, "class", "CAST") && is(value.at("cast_type"), "id", "DATE") && grain_ >= Grain::Day)
+    return untruncated(value.at("child"));
+  if (!is(value, "class", "FUNCTION") || function_name(value) != "date_trunc") return value;
+  const Tree& arguments = value.at("children");
+  if (!is(arguments.at(0), "class", "CONSTANT") || !arguments[0].at("value").value("value", Tree()).is_string())
+    return value;
+  const std::string unit = folded(arguments[0].at("value").at("value"));
+  const bool fits =
+      unit == "minute" || unit == "hour" || unit == name_of(*grain_) || (unit == "day" && grain_ > Grain::Day);
+  return fits ? untruncated(arguments.at(1)) : value;
+}
+
+Tracer::Found Tracer::find(const Tree& from, const Name& name) {
+  if (name.empty() || name.size() > 2) return {};
+  if (is(from, "type", "JOIN")) {
+    const bool is_inner = is(from, "join_type", "INNER");
+    const bool is_right = is(from, "join_type", "RIGHT");
+    // A column under USING is on both sides, and has the value of the one that is kept.
+    Found found = find(from.at(is_right ? "right" : "left"), name);
+    bool kept = is_inner || is_right || is(from, "join_type", "LEFT") || is(from, "join_type", "SEMI") ||
+                is(from, "join_type", "ANTI");
+    if (is(from, "ref_type", "POSITIONAL") || (is(from, "ref_type", "ASOF") && is_right)) kept = false;
+    if (found.table == nullptr) {
+      found = find(from.at(is_right ? "left" : "right"), name);
+      kept = kept && is_inner && !is(from, "ref_type", "ASOF");
+    }
+    found.padded |= !kept;
+    return found;
+  }
+  const bool is_table = is(from, "type", "BASE_TABLE");
+  if (!is_table && !is(from, "type", "SUBQUERY")) return {};
+  if (!from.at("column_name_alias").empty()) throw Unproven{"it renames columns by position"};
+  if (name.size() == 2 && name[0] != folded(from.at("alias"))) return {};
+  const bool has = is_table
+                       ? find_column(schema_of_(query_.uses[FlatQuery::uses_in(from).at(0)]), name.back()) != nullptr
+                       : std::ranges::contains(columns_of(from.at("subquery").at("node")), name.back());
+  return has ? Found{&from, name.back()} : Found{};
+}
+
+const Name& Tracer::columns_of(const Tree& node) {
+  Name& names = columns_[&node];
+  if (!names.empty()) return names;
+  std::string sql;
+  Printer printer;
+  printer.query(node, sql);
+  printer.print(connection_);
+  std::vector<std::string> blanks;
+  blanks.reserve(query_.uses.size());
+  for (const project::NodeIndex input : query_.uses)
+    blanks.push_back(fmt("{} AS ({})", table_for(static_cast<Use>(blanks.size())),
+                         engine::scan_sql({.schema = schema_of_(input)}, {})));
+  // Not as a subquery, which would rename the second of two columns with one name.
+  std::ranges::transform(connection_.prepare(fmt("WITH {} ({})", join(blanks), sql)).names(), std::back_inserter(names),
+                         lower);
+  return names;
+}
+
+}  // namespace headrace::incremental
