@@ -1,5 +1,6 @@
 """`kind: merge`, and what it shares with `kind: history`."""
 
+import duckdb
 import pytest
 
 from tests.stories.project import with_header
@@ -109,16 +110,18 @@ def test_only_touched_parts_are_written_again_and_small_ones_are_compacted(proje
     assert len(project.parts("m")) < 10
 
 
-def test_a_large_part_is_cut_by_key_once_it_is_touched(project):
+def test_a_large_part_stays_and_lists_the_rows_that_it_lost(project):
     sql = "select nullif(range, 5)::int id, 0 v from range(800000)"
     project.models(m=with_header(sql, kind="merge", key="id"))
     project.refresh()
-    given(project, "(799999, 1)")
-    project.refresh()
-    before = set(project.parts("m"))
-    given(project, "(799998, 1)")
-    project.refresh()
-    assert len(before & set(project.parts("m"))) == len(before) - 1 == 3
+    [first] = project.parts("m")
+    for key in (799999, 7):
+        given(project, f"({key}, 1)")
+        project.refresh()
+    project.run("gc")
+    part = project.json("parts", "m")["parts"][0]
+    assert (part["path"], part["rows"]) == (str(first), 799998)
+    assert duckdb.sql(f"from '{part['deletions']}'").fetchall() == [(7,), (799999,)]
     assert project.rows("select count(*), count(distinct id), sum(v)::int from m") == [
         (800000, 799999, 2)
     ]
