@@ -9,6 +9,7 @@ namespace headrace::cli {
 
 // Each is defined in a file of its name.
 std::vector<Command> project_commands();
+std::vector<Command> test_commands();
 std::vector<Command> refresh_commands();
 std::vector<Command> query_commands();
 std::vector<Command> run_commands();
@@ -20,6 +21,7 @@ namespace {
 /// In the order of the help.
 constexpr std::array kAreas{
     project_commands,   //
+    test_commands,      //
     refresh_commands,   //
     query_commands,     //
     run_commands,       //

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "engine/quote.hpp"
+#include "project/parameters.hpp"
 #include "sql/tokens.hpp"
 
 namespace headrace::compile {
@@ -28,6 +29,10 @@ std::string runnable_sql(const project::Node& node, const project::Vars& vars) {
   std::vector<sql::Edit> edits{{0, facts.begin, ""}};
   for (const sql::VarUse& use : facts.vars)
     edits.push_back({use.offset, use.name.size() + 1, " " + vars.at(use.name).literal + " "});
+  for (const sql::VarUse& use : node.params) {
+    const auto parameter = std::ranges::find(node.header.params, use.name, &project::Parameter::name);
+    edits.push_back({use.offset, use.name.size() + 1, " " + parameter_sql(*parameter) + " "});
+  }
   for (const sql::FileUse& use : facts.files) {
     const std::string alias = use.implied_alias.empty() ? "" : " AS " + engine::quote_name(use.implied_alias);
     edits.push_back({use.offset, use.length, " " + project::table_for(use, node.text) + alias + " "});
@@ -36,7 +41,7 @@ std::string runnable_sql(const project::Node& node, const project::Vars& vars) {
 }
 
 store::Manifest outline_of(const project::Definition& definition) {
-  store::Manifest manifest{.timezone = definition.config.timezone};
+  store::Manifest manifest{.timezone = definition.config.timezone, .settings = definition.config.settings};
   manifest.entries.reserve(definition.nodes.size());
   for (const project::Node& node : definition.nodes) {
     manifest.entries.push_back({.kind = node.kind,
@@ -48,7 +53,9 @@ store::Manifest outline_of(const project::Definition& definition) {
                                 .sql = is_stored(node.kind) ? "" : runnable_sql(node, definition.config.vars),
                                 .reads_clock = node.facts.reads_clock,
                                 .has_intervals = node.header.method == project::Method::Interval,
-                                .keys = keys_of(definition, node.header.contract)});
+                                .keys = keys_of(definition, node.header.contract),
+                                .params = node.header.params,
+                                .fresh = node.header.fresh.value_or(false)});
   }
   return manifest;
 }
@@ -70,7 +77,7 @@ engine::Query query_of(const project::Definition& definition, const project::Nod
 Problem located(Problem problem, const project::Node& node) {
   if (!problem.file.empty()) return problem;
   problem.file = node.file;
-  const bool has_sql = !is_landed(node.kind);
+  const bool has_sql = !is_landed(node.kind) && !node.own_text;
   const int first = has_sql ? line_at(node.text, node.facts.begin) : node.line;
   if (!has_sql || problem.line < first || problem.line > line_at(node.text, node.facts.end)) problem.line = first;
   return problem;

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "project/contract_keys.hpp"
 #include "project/project_files.hpp"
+#include "project/settings.hpp"
 #include "project/yaml.hpp"
 
 namespace headrace::project {
@@ -152,6 +153,7 @@ Config read_config(const fs::path& root) {
                               {"vars", [&](const Yaml& v) { v.each_entry(problems, add_var); }},
                               {"sources", [&](const Yaml& v) { read_sources(v, config); }},
                               {"defaults", [&](const Yaml& v) { read_defaults(v, root, config); }},
+                              {"settings", [&](const Yaml& v) { read_settings(v, config); }},
                               {"notify", [&](const Yaml& v) { config.notify = read_webhook(v, problems); }},
                               {"retention", [&](const Yaml& v) { read_retention(v, config.retention, problems); }}});
   } catch (const Error& error) {
@@ -161,6 +163,14 @@ Config read_config(const fs::path& root) {
     problems.push_back(
         {Code::InvalidValue, "the project needs a name; add a line such as 'name: shop'", kConfigFile, 1});
   }
+  add_directories(config);
+  return config;
+}
+
+Config with_vars(Config config, const std::vector<std::string>& assignments) {
+  // A var may be unknown only because of a fault in the file, which is then the thing to report.
+  if (!config.problems.empty()) return config;
+  for (const std::string& assignment : assignments) override_var(config.vars, assignment);
   return config;
 }
 

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "project/header.hpp"
+#include "project/setting.hpp"
 #include "project/source.hpp"
 #include "project/vars.hpp"
 
@@ -51,6 +52,8 @@ struct Config {
   std::vector<DeclaredSource> sources;
   /// By path, the longest first.
   std::vector<std::pair<std::string, Header>> defaults;
+  /// And the workspace's directories. What the workspace knows of them is filled in later.
+  std::vector<Setting> settings;
   Retention retention;
   Webhook notify;
   /// What is wrong with it. The rest holds what could be read, so that a bad edit does not lock readers out.
@@ -58,6 +61,9 @@ struct Config {
 };
 
 Config read_config(const fs::path& root);
+
+/// With those `NAME=VALUE` overrides of its vars.
+Config with_vars(Config config, const std::vector<std::string>& assignments);
 
 /// Whether it is a number and a unit, as in 4GB.
 bool is_size(std::string_view text);

@@ -7,8 +7,10 @@
 #include "base/text.hpp"
 #include "project/graph.hpp"
 #include "project/method_keys.hpp"
+#include "project/parameters.hpp"
 #include "project/parses.hpp"
 #include "project/probes.hpp"
+#include "project/settings.hpp"
 
 namespace headrace::project {
 namespace {
@@ -147,7 +149,8 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   for (std::size_t i = 0; i < sql_files; ++i) {
     const ProjectFile& file = (*files)[i];
     std::ranges::move(parses[i].problems, std::back_inserter(problems));
-    if (file.path.starts_with("models/")) nodes.push_back(model_node(file, parses[i], definition.config));
+    if (file.path.starts_with("models/"))
+      separate_parameters(nodes.emplace_back(model_node(file, parses[i], definition.config)));
     for (sql::Macro& macro : parses[i].macros) {
       nodes.push_back({.kind = Kind::Macro,
                        .name = macro.name + "()",
@@ -160,6 +163,7 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   }
   add_file_sources(nodes, problems);
   add_probes(nodes, definition.config.vars, engine, cache, problems);
+  add_setting_nodes(definition.config, nodes);
   const std::ptrdiff_t before_connecting = std::ssize(problems);
   connect_nodes(nodes, definition.config.vars, problems);
   settle_references(definition);
@@ -173,6 +177,8 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   for (NodeIndex i = 0; i < nodes.size(); ++i) settle_method(definition, i, problems);
   for (const Node& node : nodes) {
     check_model(definition, node, problems);
+    check_parameters(definition, node, problems);
+    for (const Node& probe : node.probes) check_parameters(definition, probe, problems);
     if (node.facts.depth >= kNoticeDepth) {
       definition.notices.push_back(fmt("{} is nested {} levels deep; the limit is 1,000", node.file, node.facts.depth));
     }

@@ -51,6 +51,11 @@ struct Node {
 
   /// One for each check of its contract. probes.hpp explains them.
   std::vector<Node> probes;
+
+  /// Of a query model: each `$name` that is a parameter, and so not among the vars of its facts.
+  std::vector<sql::VarUse> params;
+  /// Holds `text`, if that is in no file.
+  std::shared_ptr<const std::string> own_text;
 };
 
 /// A project, frozen. It is valid: every name resolves, and there is no cycle.

@@ -5,6 +5,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/settings.hpp"
 
 namespace headrace::project {
 namespace {
@@ -165,6 +166,8 @@ std::vector<NodeIndex> upstream_first(std::vector<Node>& nodes, std::vector<Prob
   return order;
 }
 
+}  // namespace
+
 void add_what_is_inlined(Node& node, const std::vector<Node>& nodes) {
   for (const NodeIndex read : node.reads) {
     const Node& other = nodes[read];
@@ -175,8 +178,6 @@ void add_what_is_inlined(Node& node, const std::vector<Node>& nodes) {
   }
   for (auto* list : {&node.inputs, &node.inlined}) make_set(*list);
 }
-
-}  // namespace
 
 void connect_nodes(std::vector<Node>& nodes, const Vars& vars, std::vector<Problem>& problems) {
   Resolver resolver(nodes, problems);
@@ -224,7 +225,7 @@ std::vector<std::string> table_names(const std::vector<Node>& nodes) {
 std::vector<std::string> spellings_of(Kind kind, const std::string& schema, const std::string& table) {
   std::vector<std::string> spellings;
   if (!schema.empty()) spellings.push_back(lower(schema + '.' + table));
-  if (schema.empty() || is_model(kind)) spellings.push_back(lower(table));
+  if (schema.empty() || (is_model(kind) && !is_own_schema(schema))) spellings.push_back(lower(table));
   return spellings;
 }
 

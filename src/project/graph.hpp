@@ -11,6 +11,9 @@ namespace headrace::project {
 /// Adds to `problems` each name that is taken twice or unknown, and each cycle, whose last edge it drops.
 void connect_nodes(std::vector<Node>& nodes, const Vars& vars, std::vector<Problem>& problems);
 
+/// Adds to `inlined` and `inputs` what follows from `reads`, which must have theirs.
+void add_what_is_inlined(Node& node, const std::vector<Node>& nodes);
+
 /// The names of all but the macros.
 std::vector<std::string> table_names(const std::vector<Node>& nodes);
 

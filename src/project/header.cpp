@@ -7,6 +7,8 @@
 #include "base/text.hpp"
 #include "project/contract_keys.hpp"
 #include "project/method_keys.hpp"
+#include "project/parameters.hpp"
+#include "project/settings.hpp"
 #include "project/yaml.hpp"
 #include "sql/tokens.hpp"
 
@@ -19,10 +21,11 @@ constexpr std::string_view kMark = "headrace";
 std::pair<Kind, Method> read_kind(const Yaml& yaml) {
   const std::string word = lower(yaml.text());
   if (word == "view") return {Kind::View, Method::Plain};
+  if (word == "query") return {Kind::Query, Method::Plain};
   for (const Method method : {Method::Plain, Method::Interval, Method::Merge, Method::History}) {
     if (word == name_of(method)) return {Kind::Table, method};
   }
-  yaml.refuse(fmt("unknown kind '{}'; use table, view, interval, merge or history", yaml.text()));
+  yaml.refuse(fmt("unknown kind '{}'; use table, view, query, interval, merge or history", yaml.text()));
 }
 
 void fill(auto& own, const auto& fallback) {
@@ -47,6 +50,8 @@ void Header::inherit(const Header& defaults) {
   if (!kind) std::tie(kind, method) = std::tie(defaults.kind, defaults.method);
   if (!is_volatile) is_volatile = defaults.is_volatile;
   if (!incremental) incremental = defaults.incremental;
+  if (!fresh) fresh = defaults.fresh;
+  fill(params, defaults.params);
   fill(description, defaults.description);
   fill(owner, defaults.owner);
   fill(schema, defaults.schema);
@@ -107,6 +112,8 @@ Header read_header(const Yaml& yaml, const std::string& file, std::vector<Proble
                   {"by", [&](const Yaml& v) { timing.by = placed(v).text(); }},
                   {"inputs", [&](const Yaml& v) { timing.inputs = read_timed_inputs(placed(v), problems); }},
                   {"split", [&](const Yaml& v) { timing.split = read_split(placed(v), problems); }},
+                  {"params", [&](const Yaml& v) { header.params = read_parameters(placed(v), problems); }},
+                  {"fresh", [&](const Yaml& v) { header.fresh = placed(v).flag(); }},
                   {"description", [&](const Yaml& v) { header.description = v.text(); }},
                   {"owner", [&](const Yaml& v) { header.owner = v.text(); }},
                   {"schema", [&](const Yaml& v) { check_schema_name(v, header.schema = v.text()); }},
@@ -121,27 +128,35 @@ Header read_header(const Yaml& yaml, const std::string& file, std::vector<Proble
   return header;
 }
 
-Header take_header(std::string& text, const std::string& file, std::vector<Problem>& problems) {
-  const std::string_view view = text;
-  for (std::size_t at = 0; (at = view.find_first_not_of(kSpace, at)) != std::string_view::npos;) {
-    if (view.substr(at).starts_with("--")) {
-      at = view.find('\n', at);
+std::optional<HeaderPlace> find_header(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find_first_not_of(kSpace, at)) != std::string_view::npos;) {
+    if (text.substr(at).starts_with("--")) {
+      at = text.find('\n', at);
       continue;
     }
-    const std::size_t close = view.substr(at).starts_with("/*") ? view.find("*/", at + 2) : std::string_view::npos;
+    const std::size_t close = text.substr(at).starts_with("/*") ? text.find("*/", at + 2) : std::string_view::npos;
     if (close == std::string_view::npos) break;
-    if (const auto start = header_start(view.substr(0, close + 1), at)) {
-      Header header;
-      try {
-        header =
-            read_header(Yaml::parse(view.substr(*start, close - *start), file, line_at(view, *start)), file, problems);
-      } catch (const Error& error) {
-        problems.push_back(error.problem());
-      }
-      std::ranges::replace_if(std::span(text).subspan(at, close + 2 - at), [](char c) { return c != '\n'; }, ' ');
-      return header;
-    }
+    if (const auto start = header_start(text.substr(0, close + 1), at))
+      return HeaderPlace{text.substr(at, close + 2 - at), text.substr(*start, close - *start)};
     at = close + 2;
+  }
+  return std::nullopt;
+}
+
+Header take_header(std::string& text, const std::string& file, std::vector<Problem>& problems) {
+  const std::string_view view = text;
+  if (const auto place = find_header(view)) {
+    Header header;
+    try {
+      const int line = line_at(view, place->yaml.data() - view.data());
+      header = read_header(Yaml::parse(place->yaml, file, line), file, problems);
+    } catch (const Error& error) {
+      problems.push_back(error.problem());
+    }
+    std::ranges::replace_if(
+        std::span(text).subspan(place->comment.data() - view.data(), place->comment.size()),
+        [](char c) { return c != '\n'; }, ' ');
+    return header;
   }
   for (const std::string_view late : {"\n/* headrace\n", "\n/* headrace\r"}) {
     if (const std::size_t at = view.find(late); at != std::string_view::npos) {
@@ -155,6 +170,7 @@ void check_schema_name(const Yaml& place, const std::string& name) {
   constexpr std::array kTaken{"", "information_schema", "main", "memory", "pg_catalog", "recurring", "system", "temp"};
   if (std::ranges::contains(kTaken, lower(name)))
     place.refuse(fmt("DuckDB keeps the name '{}' for itself; choose another", name));
+  if (is_own_schema(lower(name))) place.refuse(fmt("Headrace keeps the name '{}' for itself; choose another", name));
 }
 
 std::vector<std::string> read_column_names(const Yaml& yaml) {

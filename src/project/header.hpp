@@ -10,6 +10,7 @@
 #include "project/contract.hpp"
 #include "project/kind.hpp"
 #include "project/method.hpp"
+#include "project/rows.hpp"
 
 namespace headrace::project {
 
@@ -44,12 +45,16 @@ struct Header {
   Method method = Method::Plain;
   Keying keying;
   Timing timing;
-  /// Where the model itself states `kind` and the keys of those two.
+  /// Of a query model.
+  std::vector<Parameter> params;
+  std::optional<bool> fresh;
+  /// Where the model itself states `kind` and the keys that go with it.
   std::vector<std::pair<std::string, int>> lines;
 
   auto fields(this auto& self) {
     return std::tie(self.kind, self.is_volatile, self.incremental, self.description, self.owner, self.schema, self.tags,
-                    self.columns, self.contract, self.method, self.keying, self.timing, self.lines);
+                    self.columns, self.contract, self.method, self.keying, self.timing, self.params, self.fresh,
+                    self.lines);
   }
 
   [[nodiscard]] bool states(std::string_view key) const;
@@ -62,11 +67,20 @@ struct Header {
 
 Header read_header(const Yaml& yaml, const std::string& file, std::vector<Problem>& problems);
 
+/// Where a model's header stands among its leading comments.
+struct HeaderPlace {
+  /// The whole comment, and the YAML in it. Both are views of the model's text.
+  std::string_view comment;
+  std::string_view yaml;
+};
+
+std::optional<HeaderPlace> find_header(std::string_view text);
+
 /// Reads the header among a model's leading comments, and overwrites it in `text` with spaces, so that nothing in it
 /// can be taken for SQL.
 Header take_header(std::string& text, const std::string& file, std::vector<Problem>& problems);
 
-/// Refuses the names of DuckDB's own catalogs and schemas.
+/// Refuses the names of DuckDB's own catalogs and schemas, and of Headrace's.
 void check_schema_name(const Yaml& place, const std::string& name);
 
 /// A list of names, or one. None may be there twice.

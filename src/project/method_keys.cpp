@@ -32,6 +32,7 @@ Lookback read_lookback(const Yaml& yaml) {
 }
 
 bool belongs_to(Method method, std::string_view key) {
+  if (key == "params" || key == "fresh") return true;
   if (key == "changed_at" || key == "ignore") return method == Method::History;
   return key == "key" || key == "newest_by" || key == "delete_when" ? keeps_past(method) : method == Method::Interval;
 }
@@ -67,7 +68,7 @@ class MethodCheck {
 
  private:
   [[nodiscard]] std::string_view kind() const {
-    return model_.kind == Kind::View ? name_of(model_.kind) : name_of(header_.method);
+    return model_.kind != Kind::Table ? name_of(model_.kind) : name_of(header_.method);
   }
 
   void refuse(std::string_view key, std::string message) {

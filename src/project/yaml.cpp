@@ -42,6 +42,7 @@ class YamlExpander {
     Yaml value;
     value.file_ = file_;
     value.line_ = first_line_ + std::max(node.Mark().line, 0);
+    value.offset_ = std::max(node.Mark().pos, 0);
     if (node.IsScalar()) {
       value.form_ = node.Tag() == "?" ? Yaml::Form::Plain : Yaml::Form::Quoted;
       value.text_ = node.Scalar();
@@ -63,6 +64,7 @@ class YamlExpander {
       Yaml entry = copy(pair.second);
       entry.key_ = key.text();
       entry.line_ = key.line_;
+      entry.key_offset_ = key.offset_;
       if (!keys.insert(entry.key_).second)
         entry.refuse(fmt("'{}' is given twice; remove one", entry.key_), Code::InvalidYaml);
       if (entry.key_ == "<<" && entry.is_map()) {

@@ -27,6 +27,9 @@ class Yaml {
   /// A quoted scalar is text, whatever it looks like.
   [[nodiscard]] bool is_quoted() const { return form_ == Form::Quoted; }
   [[nodiscard]] int line() const { return line_; }
+  /// The bytes of the parsed text before the value, and before its key. Those of an alias are its anchor's.
+  [[nodiscard]] std::size_t offset() const { return offset_; }
+  [[nodiscard]] std::size_t key_offset() const { return key_offset_; }
   /// The key that this value stands under, if it is in a map.
   [[nodiscard]] const std::string& key() const { return key_; }
 
@@ -58,6 +61,8 @@ class Yaml {
   std::vector<Yaml> items_;
   std::shared_ptr<const std::string> file_;
   int line_ = 0;
+  std::uint32_t offset_ = 0;
+  std::uint32_t key_offset_ = 0;
 };
 
 }  // namespace headrace::project

@@ -1,9 +1,8 @@
 #include "read/answer.hpp"
 
-#include <unistd.h>
-
 #include "base/files.hpp"
 #include "base/fmt.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "engine/part_writer.hpp"
 #include "read/layouts.hpp"
@@ -42,14 +41,8 @@ Spelling spelling_of(duckdb_logical_type type) {
 }
 
 void write_parquet(engine::Connection& connection, const std::string& sql, const Output& output) {
-  std::string folder = fs::temp_directory_path() / "headrace-XXXXXX";
-  if (::mkdtemp(folder.data()) == nullptr) fail_on_file("create", folder);
-  const auto remove = [](const std::string* path) {
-    std::error_code ignored;
-    fs::remove_all(*path, ignored);
-  };
-  const std::unique_ptr<const std::string, decltype(remove)> removal(&folder);
-  const fs::path file = fs::path(folder) / "answer.parquet";
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "answer.parquet";
   write_part(connection, {.sql = sql, .ordered = true}, file);
   read_blocks(file, output);
 }

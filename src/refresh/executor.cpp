@@ -19,7 +19,8 @@ void run_step(Execution& execution, NodeIndex index) {
   const store::Entry& entry = execution.manifest.entries[index];
   // A view is published as it is written, selected or not, so it must bind wherever it has something to read.
   const auto is_built = [&](NodeIndex input) { return execution.slots[input].version.has_value(); };
-  if (entry.kind == Kind::View && std::ranges::all_of(execution.definition.nodes[index].inputs, is_built))
+  if ((entry.kind == Kind::View || entry.kind == Kind::Query) &&
+      std::ranges::all_of(execution.definition.nodes[index].inputs, is_built))
     return refresh_view(execution, index);
   if (entry.standing != store::Standing::Fresh) return carry(execution, index);
   if (is_landed(entry.kind)) return refresh_source(execution, index);

@@ -22,7 +22,8 @@ bool tables_differ(const Execution& execution, const store::Manifest& before) {
     const store::Entry* old = execution.slots[i].before;
     if (old == nullptr || old->version != entry.version || old->schema != entry.schema) return true;
     // A view over a table that was never built has no key.
-    if (entry.kind == project::Kind::View && (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
+    if (is_model(entry.kind) && !is_stored(entry.kind) &&
+        (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
       return true;
   }
   return entries.size() != before.entries.size() || execution.manifest.dormant.size() != before.dormant.size();

@@ -13,6 +13,8 @@ void refresh_view(Execution& execution, NodeIndex index) {
   entry.contract = checks::digest_of(node.header.columns);
   if (before != nullptr && before->key == entry.key && before->contract == entry.contract) return;
 
+  // Its columns follow from its rows, and those from parameters that only a call has.
+  if (node.facts.dynamic) return;
   engine::Connection connection(execution.engine);
   execution.scope.supply_reads_of(connection, index);
   const engine::BoundQuery query(connection, compile::query_of(execution.definition, node, execution.schema_of()));

@@ -13,8 +13,14 @@ struct TableUse {
   std::string schema;
   std::string name;
   int line = 0;
+  std::size_t offset = 0;
+  bool aliased = false;
+  /// It is in a column that has no alias, so DuckDB spells it out in the title that it makes up for that column.
+  bool in_title = false;
 
-  auto fields(this auto& self) { return std::tie(self.schema, self.name, self.line); }
+  auto fields(this auto& self) {
+    return std::tie(self.schema, self.name, self.line, self.offset, self.aliased, self.in_title);
+  }
 };
 
 /// Files named in the SQL itself: `FROM 'a.csv'`, or a call such as `read_parquet('a/*.parquet')`.
@@ -83,11 +89,14 @@ struct Facts {
   int depth = 0;
   /// It is a scalar macro that may read columns of its caller which are not among its arguments.
   bool free_names = false;
+  /// The names before dots in the columns whose titles DuckDB makes up.
+  std::vector<std::string> title_qualifiers;
 
   auto fields(this auto& self) {
     return std::tie(self.digest, self.begin, self.end, self.tables, self.files, self.vars, self.functions,
                     self.table_functions, self.volatile_calls, self.reads_clock, self.ordered, self.untyped_nulls,
-                    self.collations, self.dynamic, self.generates_rows, self.depth, self.free_names);
+                    self.collations, self.dynamic, self.generates_rows, self.depth, self.free_names,
+                    self.title_qualifiers);
   }
 };
 

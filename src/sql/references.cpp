@@ -79,10 +79,20 @@ class Collector {
       if (name == "cte_map" || !member.is_structured()) continue;
       const bool sees_itself = recursive && name == "right";
       if (sees_itself) ctes_.push_back(lower(text(node, "cte_name")));
-      visit(member);
+      name == "select_list" ? visit_columns(member) : visit(member);
       if (sees_itself) ctes_.pop_back();
     }
     ctes_.resize(outer);
+  }
+
+  void visit_columns(const Tree& columns) {
+    const bool outer = in_title_;
+    for (const Tree& column : columns) {
+      const std::string_view kind = text(column, "class");
+      in_title_ = outer || (text(column, "alias").empty() && kind != "COLUMN_REF" && kind != "STAR");
+      visit(column);
+    }
+    in_title_ = outer;
   }
 
   void visit_sample(const Tree& node) {
@@ -102,6 +112,8 @@ class Collector {
     if (kind == "COLUMN_REF") {
       const Tree& names = node.at("column_names");
       facts_.reads_clock |= is_clock_keyword(lower(names.back().get_ref<const std::string&>()));
+      for (std::size_t i = 0; in_title_ && i + 1 < names.size(); ++i)
+        facts_.title_qualifiers.push_back(lower(names[i].get_ref<const std::string&>()));
       return false;
     }
     // The type of this NULL is the cast's.
@@ -171,7 +183,8 @@ class Collector {
   }
 
   void add_table(const Tree& node, std::string_view schema, std::string_view name) {
-    const TableUse use{lower(schema), lower(name), line_of(node)};
+    const TableUse use{lower(schema), lower(name), line_of(node), offset_of(node), !text(node, "alias").empty(),
+                       in_title_};
     if ((use.schema.empty() || use.schema == "recurring") && std::ranges::contains(ctes_, use.name)) return;
     facts_.tables.push_back(use);
   }
@@ -227,6 +240,7 @@ class Collector {
   Facts& facts_;
   std::vector<std::size_t> line_breaks_;
   std::vector<std::string> ctes_;
+  bool in_title_ = false;
 };
 
 }  // namespace

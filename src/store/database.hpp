@@ -55,6 +55,9 @@ class Database {
   /// What the database finds wrong with its own files.
   virtual std::vector<std::string> damage() = 0;
 
+  /// Writes one state of the whole database as a new SQLite file, while others go on writing.
+  virtual void copy_to(const fs::path& file) = 0;
+
   std::optional<Row> first(std::string_view sql, Parameters parameters = {}) {
     std::vector<Row> rows = query(sql, parameters);
     return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));

@@ -11,6 +11,7 @@
 #include "engine/version.hpp"
 #include "project/kind.hpp"
 #include "project/method.hpp"
+#include "project/setting.hpp"
 #include "store/verdict.hpp"
 
 namespace headrace::store {
@@ -76,6 +77,9 @@ struct Entry {
   Keys keys;
   /// Of a view that was bound.
   engine::Schema view_columns;
+  /// Of a query model: what it takes, and whether it reads the newest landed sources.
+  std::vector<project::Parameter> params;
+  bool fresh = false;
 
   /// The version as it was computed or landed, which is what the next one goes on from.
   [[nodiscard]] const std::optional<VersionId>& computed() const {
@@ -98,7 +102,7 @@ struct Entry {
     return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
                     self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows,
                     self.has_intervals, self.past, self.with_quarantined, self.verdict, self.late_verdict,
-                    self.rejection, self.keys, self.view_columns);
+                    self.rejection, self.keys, self.view_columns, self.params, self.fresh);
   }
 };
 
@@ -110,8 +114,14 @@ struct Manifest {
   /// The last state of each merge or history table that is now gone, of another kind, or pinned to an older one. It
   /// passes from run to run until the model goes on from it, or is reset.
   std::vector<Entry> dormant;
+  /// With all their layers, and the workspace's directories.
+  std::vector<project::Setting> settings;
+  /// How many renames and archivings came before it.
+  std::int64_t name_changes = 0;
 
-  auto fields(this auto& self) { return std::tie(self.entries, self.timezone, self.dormant); }
+  auto fields(this auto& self) {
+    return std::tie(self.entries, self.timezone, self.dormant, self.settings, self.name_changes);
+  }
 
   [[nodiscard]] std::vector<Entry> with_dormant() const;
 

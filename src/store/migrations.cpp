@@ -52,6 +52,15 @@ const std::vector<Migration>& migrations() {
            project TEXT NOT NULL, subject TEXT NOT NULL, version TEXT NOT NULL, record BYTEA NOT NULL,
            PRIMARY KEY (project, subject)))",
       "CREATE TABLE notified (project TEXT PRIMARY KEY, state TEXT NOT NULL)",
+      R"(CREATE TABLE withdrawals (
+           project TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, kind, name)))",
+      R"(CREATE TABLE name_changes (
+           project TEXT NOT NULL, number BIGINT NOT NULL, record BYTEA NOT NULL, PRIMARY KEY (project, number)))",
+      R"(CREATE TABLE settings (
+           project TEXT NOT NULL, setting TEXT NOT NULL, level BIGINT NOT NULL, holder TEXT NOT NULL,
+           changed_at BIGINT NOT NULL, author TEXT NOT NULL, record BYTEA NOT NULL,
+           PRIMARY KEY (project, setting, level, holder, changed_at)))",
+      "CREATE TABLE people (name TEXT PRIMARY KEY, since BIGINT NOT NULL)",
       R"(CREATE TABLE interval_work (
            project TEXT NOT NULL, model TEXT NOT NULL, start BIGINT NOT NULL, epoch TEXT NOT NULL, record BYTEA NOT NULL,
            PRIMARY KEY (project, model, start)))",

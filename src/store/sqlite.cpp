@@ -109,6 +109,8 @@ class Sqlite final : public Database {
     return faults;
   }
 
+  void copy_to(const fs::path& file) override { query("VACUUM INTO $1", {file.native()}); }
+
  private:
   void run(const char* sql) { check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr)); }
 

@@ -1,12 +1,14 @@
 #include "workspace/check.hpp"
 
 #include "checks/contract.hpp"
+#include "compile/written_values.hpp"
 #include "read/snapshot.hpp"
 #include "refresh/method_check.hpp"
 #include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
 #include "store/results.hpp"
+#include "unit/suite.hpp"
 
 namespace headrace::workspace {
 
@@ -42,7 +44,8 @@ compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, cons
 Checked check(Workspace& workspace, const project::Selection& selection, const std::vector<std::string>& vars) {
   engine::Engine engine(workspace.engine_options());
   const project::Definition definition = workspace.load(engine, vars);
-  compile::Binding binding = bind_columns(workspace, engine, definition, selection.chosen(definition));
+  const project::NodeSet chosen = selection.chosen(definition);
+  compile::Binding binding = bind_columns(workspace, engine, definition, chosen);
 
   Checked checked{.notices = definition.notices};
   checked.notices.append_range(binding.notices);
@@ -53,7 +56,7 @@ Checked check(Workspace& workspace, const project::Selection& selection, const s
   for (NodeIndex i = 0; i < definition.nodes.size(); ++i) {
     const project::Node& node = definition.nodes[i];
     if (!binding.schemas[i]) continue;
-    ++(is_landed(node.kind) ? checked.sources : checked.models);
+    if (!node.own_text) ++(is_landed(node.kind) ? checked.sources : checked.models);
     try {
       if (binding.queries[i]) refresh::check_method(connection, definition, node, schema_of, *binding.queries[i]);
       checks::check_columns(connection, node.header.columns, *binding.schemas[i]);
@@ -61,6 +64,10 @@ Checked check(Workspace& workspace, const project::Selection& selection, const s
       binding.problems.push_back(error.problem());
     }
   }
+  compile::check_written_values(connection, definition, binding.problems);
+  const std::vector<unit::Case> cases = unit::load_cases(definition, chosen, binding.problems);
+  unit::check_cases(connection, definition, cases, {binding.schemas, project::NodeSet(chosen.size())},
+                    binding.problems);
   if (!binding.problems.empty()) throw Error(std::move(binding.problems));
   return checked;
 }

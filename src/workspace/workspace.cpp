@@ -50,10 +50,7 @@ void Workspace::reload() {
 }
 
 project::Definition Workspace::load(engine::Engine& engine, const std::vector<std::string>& vars) const {
-  project::Config config = config_;
-  for (const std::string& assignment : config.problems.empty() ? vars : std::vector<std::string>())
-    override_var(config.vars, assignment);
-  return load_definition(root_, std::move(config), engine, layout_.project.empty() ? "" : layout_.parse_cache());
+  return load_definition(root_, with_vars(config_, vars), engine, layout_.project.empty() ? "" : layout_.parse_cache());
 }
 
 engine::Options Workspace::engine_options(bool holds_turn) const {
