@@ -53,6 +53,9 @@ std::string as_json(const Collected& collected);
 std::string as_json(const workspace::Diagram& diagram);
 std::string as_json(const std::vector<Problem>& problems);
 
+/// As in "12 ms" or "3.4 s".
+std::string seconds_text(double seconds);
+
 /// Prints one of those, in the form that the call asks for.
 template <class Answer>
 int answer(const Call& call, const Answer& value) {

@@ -13,6 +13,9 @@ std::vector<Command> test_commands();
 std::vector<Command> refresh_commands();
 std::vector<Command> query_commands();
 std::vector<Command> run_commands();
+std::vector<Command> review_commands();
+std::vector<Command> release_commands();
+std::vector<Command> patch_commands();
 std::vector<Command> interval_commands();
 std::vector<Command> store_commands();
 
@@ -25,6 +28,9 @@ constexpr std::array kAreas{
     refresh_commands,   //
     query_commands,     //
     run_commands,       //
+    review_commands,    //
+    release_commands,   //
+    patch_commands,     //
     interval_commands,  //
     store_commands,     //
 };
@@ -34,7 +40,8 @@ int exit_code_for(Refuses refuses, const Problem& problem) {
     return kWrongUsage;
   const bool workspace_is_at_fault =
       std::ranges::contains(std::array{Code::Internal, Code::Storage, Code::Damaged, Code::WorkspaceTooNew,
-                                       Code::OutOfMemory, Code::RunExpired, Code::Cancelled},
+                                       Code::OutOfMemory, Code::RunExpired, Code::Cancelled, Code::Busy,
+                                       Code::UnknownPatch, Code::PatchState, Code::PatchConflict},
                             problem.code);
   return refuses == Refuses::WorkingFiles && !workspace_is_at_fault ? kWrongUsage : kFailed;
 }

@@ -20,6 +20,14 @@ Json json_of(const VersionId& id) {
   return id.hex();
 }
 
+Json json_of(const store::ReleaseNumber& number) {
+  return number.text();
+}
+
+Json json_of(const engine::ColumnChange& change) {
+  return {{"name", change.name}, {"before", text_or_null(change.before)}, {"after", text_or_null(change.after)}};
+}
+
 Json json_of(Timestamp time) {
   return to_text(time);
 }

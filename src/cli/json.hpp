@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "engine/column_change.hpp"
+#include "store/releases.hpp"
 
 // What the answers in JSON are made of.
 namespace headrace::cli {
@@ -16,6 +18,8 @@ std::string finished(const Json& members);
 
 Json json_of(const RunId& id);
 Json json_of(const VersionId& id);
+Json json_of(const store::ReleaseNumber& number);
+Json json_of(const engine::ColumnChange& change);
 Json json_of(Timestamp time);
 Json json_of(const Problem& problem);
 Json text_or_null(const std::string& text);

@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <unistd.h>
+#include <cstdlib>
 
 namespace headrace::cli {
 
@@ -30,10 +31,19 @@ void add_run_option(Call& call, std::string& to) {
 }
 
 void add_run(Call& call, std::string& to) {
-  call.add("RUN", to, "A run's id, its start or end, or 'live'").required();
+  call.add("RUN", to, "A run's id, its start or end, a preview's name, or 'live'").required();
+}
+
+void add_major(Call& call, bool& to) {
+  call.flag("--major", to, "Readers stay on the earlier release until this one has a complete run");
+}
+
+project::Favour favour_of(const std::string& keep, std::string_view ours) {
+  return keep.empty() ? project::Favour::Neither : keep == ours ? project::Favour::Ours : project::Favour::Theirs;
 }
 
 std::string user_name() {
+  if (const char* given = std::getenv("HEADRACE_USER"); given != nullptr && *given != '\0') return given;
   const passwd* user = ::getpwuid(::getuid());
   return user != nullptr ? user->pw_name : std::to_string(::getuid());
 }

@@ -28,11 +28,20 @@ Json of_run(const store::Run& run) {
             {"vars", vars_of(run)},
             {"select", run.select},
             {"exclude", run.exclude}};
+  json["sampled"] = run.is_sampled();
+  json["preview"] = !run.preview ? Json()
+                                 : Json{{"name", text_or_null(run.preview->name)},
+                                        {"patch", text_or_null(run.preview->patch)},
+                                        {"warnings", run.preview->warnings}};
+  json["shared"] = list_of(run.shared, [](const store::SharedPin& pin) {
+    return Json{{"project", pin.project}, {"release", pin.release}, {"run", or_null(pin.run)}};
+  });
   if (run.problem) json["error"] = json_of(*run.problem);
   return json;
 }
 
 Json with_details(Json json, const store::Outcome& outcome) {
+  if (outcome.sampled_from) json["sampled_from"] = *outcome.sampled_from;
   if (!outcome.notes.empty()) json["notes"] = outcome.notes;
   if (outcome.problem) json["error"] = json_of(*outcome.problem);
   return json;
@@ -59,6 +68,7 @@ Json of_source(const workspace::TableReport& source) {
   return with_details({{"name", source.name},
                        {"version", or_null(source.version)},
                        {"rows", source.version ? Json(source.rows) : Json()},
+                       {"reason", text_or_null(source.quiet ? "" : source.outcome.reason)},
                        {"rows_added", source.outcome.rows_added},
                        {"rows_removed", source.outcome.rows_removed}},
                       source.outcome);
@@ -114,7 +124,10 @@ std::string as_json(const workspace::Status& status) {
   json.update({{"release", status.live ? text_or_null(status.live->release) : Json()},
                {"as_of", status.live ? json_of(status.live->as_of) : Json()},
                {"vars", status.live ? vars_of(*status.live) : Json::object()},
+               {"serving", or_null(status.serving)},
+               {"newest_release", or_null(status.newest_release)},
                {"files_differ", status.files_differ},
+               {"notices", status.notices},
                {"problems", list_of(status.problems)},
                {"moving", list_of(status.moving, of_run)},
                {"last_failure", status.failure ? of_run(*status.failure) : Json()},
@@ -130,7 +143,8 @@ std::string as_json(const store::Pointer& pointer) {
 std::string as_json(const workspace::Explanation& explanation) {
   Json json{{"run", explanation.run.text}, {"as_of", to_text(explanation.as_of)}};
   json.update(of_model(explanation.table));
-  json.update({{"computed_in", or_null(explanation.computed_in)},
+  json.update({{"notices", explanation.notices},
+               {"computed_in", or_null(explanation.computed_in)},
                {"computed_because", text_or_null(explanation.computed_because)},
                {"inputs", list_of(explanation.inputs, [](const workspace::InputRead& input) {
                   return Json{{"name", input.name}, {"version", input.version.hex()}};

@@ -12,10 +12,6 @@ namespace {
 
 using store::State;
 
-std::string seconds_text(double seconds) {
-  return seconds < 0.9995 ? fmt("{:.0f} ms", seconds * 1000) : fmt("{:.1f} s", seconds);
-}
-
 std::string verb_of(const store::Outcome& outcome) {
   return std::string(outcome.state == State::Complete ? name_of(outcome.action) : name_of(outcome.state));
 }
@@ -27,12 +23,22 @@ void add_lines(Grid& grid, const std::string& verb, const workspace::TableReport
   for (const std::string& note : outcome.notes) grid.rows.push_back({"", "", "", "", note});
 }
 
+std::string preview_text(const store::Preview& preview) {
+  return fmt("{} preview{}{}", preview.sampled ? "sampled" : "full", preview.name.empty() ? "" : " " + preview.name,
+             preview.patch.empty() ? "" : " of patch " + preview.patch);
+}
+
 std::string closing_line(const workspace::Report& report) {
   const store::Run& run = report.run;
   if (run.state != State::Complete) {
     const std::string state = run.state == State::Failed ? "failed" : "is " + std::string(name_of(run.state));
     return fmt("Run {} {}{}.\n", run.id.text, coloured(state, is_final(run.state) ? Colour::Red : Colour::Yellow),
                is_final(run.state) ? ", and published nothing" : "");
+  }
+  if (run.preview) {
+    return fmt("Run {} {} in {}: a {}; read it with --run {}.\n", run.id.text, coloured("complete", Colour::Green),
+               seconds_text(run.seconds), preview_text(*run.preview),
+               run.preview->name.empty() ? run.id.text : run.preview->name);
   }
   const std::string standing = run.replay ? fmt("as of {}; read it with --run", to_text(run.as_of))
                                           : fmt("release {}, {}", run.release, report.live ? "live" : "not live");
@@ -41,12 +47,18 @@ std::string closing_line(const workspace::Report& report) {
 }
 
 std::string work_of(const store::Run& run) {
-  if (run.problem) return to_text(*run.problem).substr(0, to_text(*run.problem).find('\n'));
+  const std::string problem = run.problem ? to_text(*run.problem).substr(0, to_text(*run.problem).find('\n')) : "";
+  if (run.preview) return preview_text(*run.preview) + (run.problem ? ": " + problem : "");
+  if (run.problem) return problem;
   if (run.state != State::Complete) return "";
   return run.replay ? "replay" : run.changed ? "changed" : "unchanged";
 }
 
 }  // namespace
+
+std::string seconds_text(double seconds) {
+  return seconds < 0.9995 ? fmt("{:.0f} ms", seconds * 1000) : fmt("{:.1f} s", seconds);
+}
 
 std::string as_text(const workspace::Report& report) {
   Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
@@ -54,6 +66,10 @@ std::string as_text(const workspace::Report& report) {
     const store::Outcome& outcome = source.outcome;
     if (source.quiet) continue;
     const std::string rows = fmt("{} added, {} removed", counted(outcome.rows_added, "row"), outcome.rows_removed);
+    if (outcome.sampled_from) {
+      add_lines(grid, "sampled", source, outcome.reason);
+      continue;
+    }
     add_lines(grid, outcome.problem ? "failed" : "landed", source,
               outcome.problem          ? ""
               : outcome.reason.empty() ? rows

@@ -5,6 +5,7 @@
 #include "cli/answers.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
+#include "workspace/preview.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -17,7 +18,8 @@ workspace::Report run_with_progress(workspace::Workspace& workspace, const refre
     print_notice(notice);
   }};
   if (is_terminal(STDERR_FILENO)) listener.on_progress = [&](const refresh::Progress& progress) { bar.show(progress); };
-  return run_refresh(workspace, request, resources, cancel_on_signals(), listener);
+  const auto run = request.preview ? workspace::run_preview : workspace::run_refresh;
+  return run(workspace, request, resources, cancel_on_signals(), listener);
 }
 
 }  // namespace

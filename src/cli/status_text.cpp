@@ -32,6 +32,11 @@ std::string as_text(const workspace::Status& status) {
                rough_duration(status.now - live->as_of));
     if (!live->vars.empty()) text += fmt("It ran with --var {}.\n", join(live->vars, " --var "));
   }
+  if (const auto& newest = status.newest_release; status.live && newest->text() != status.live->release) {
+    text += status.serving == newest
+                ? fmt("Release {} serves on that run's rows until the next refresh.\n", newest->text())
+                : fmt("Release {} is the newest, and readers get {}.\n", newest->text(), status.serving->text());
+  }
   text += pins_text(status.pointer);
   for (const store::Run& run : status.moving) text += fmt("Run {} is {}.\n", run.id.text, name_of(run.state));
   if (const auto& run = status.failure)
@@ -40,7 +45,7 @@ std::string as_text(const workspace::Status& status) {
     text +=
         fmt("The working files have {}; `headrace check` lists them.\n", counted(std::ssize(status.problems), "error"));
   } else if (status.files_differ) {
-    text += "The working files differ from the live release.\n";
+    text += "The working files differ from the newest release.\n";
   }
 
   Grid grid{{{"table"}, {"rows", true}, {"landed"}, {"state"}}};

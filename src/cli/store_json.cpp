@@ -37,6 +37,7 @@ std::string as_json(const Collected& collected) {
   const store::Collection& collection = collected.collection;
   return finished({{"dry_run", collected.dry_run},
                    {"expired", list_of(collection.expired, [](const RunId& id) { return json_of(id); })},
+                   {"deferred", collection.deferred},
                    {"versions", collection.versions},
                    {"files", collection.files},
                    {"bytes", collection.bytes}});

@@ -34,6 +34,11 @@ std::string as_text(const workspace::Verification& verification) {
 }
 
 std::string as_text(const Collected& collected) {
+  if (collected.collection.deferred) {
+    return fmt("A preview is under way, so files stay until the next collection. {} {}.\n",
+               counted(std::ssize(collected.collection.expired), "run"),
+               collected.dry_run ? "would expire" : "expired");
+  }
   const store::Collection& collection = collected.collection;
   std::string text;
   for (const RunId& run : collection.expired)

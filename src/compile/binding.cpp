@@ -22,6 +22,7 @@ Binding bind_models(engine::Engine& engine, const project::Definition& definitio
 
   const auto bind = [&](NodeIndex index) -> std::optional<engine::Schema> {
     const project::Node& node = nodes[index];
+    if (auto schema = known.settled ? known.settled(index) : std::nullopt) return schema;
     if (is_landed(node.kind)) return known.of_source(index);
     engine::Connection connection(engine);
     if (node.kind == Kind::Macro) {

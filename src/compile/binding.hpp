@@ -20,11 +20,13 @@ struct Binding {
   std::vector<std::string> notices;
 };
 
-/// What binding cannot work out from SQL. Both are called from several threads.
+/// What binding cannot work out from SQL. All are called from several threads.
 struct KnownColumns {
   std::function<engine::Schema(project::NodeIndex)> of_source;
   /// Of a model whose columns depend on its data or its past, as they were when it last ran.
   std::function<std::optional<engine::Schema>(project::NodeIndex)> of_last_run;
+  /// May be empty. A node that it knows is not bound.
+  std::function<std::optional<engine::Schema>(project::NodeIndex)> settled;
 };
 
 /// Has DuckDB bind each wanted model against its inputs' columns, reading no rows. `wanted` includes all that it

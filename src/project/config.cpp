@@ -82,6 +82,7 @@ void read_source(const Yaml& yaml, Source& source, Contract& contract, std::vect
                             {"time_column", [&](const Yaml& v) { source.time_column = v.text(); }},
                             {"keep_deleted", [&](const Yaml& v) { source.keep_deleted = v.flag(); }},
                             {"in_place", [&](const Yaml& v) { source.in_place = v.flag(); }},
+                            {"sample_key", [&](const Yaml& v) { source.sample_key = read_column_names(v); }},
                             {"optional", [&](const Yaml& v) { source.optional = v.flag(); }}});
   if (source.paths.empty() && problems.size() == earlier) yaml.refuse(fmt("source {} needs a 'path'", source.name));
 }
@@ -105,7 +106,7 @@ void read_defaults(const Yaml& yaml, const fs::path& root, Config& config) {
   yaml.each_entry(config.problems, [&](const Yaml& entry) {
     std::string path = fs::path(entry.key()).lexically_normal();
     if (path != "models" && !path.starts_with("models/")) path = "models/" + path;
-    if (!fs::exists(root / path))
+    if (!root.empty() && !fs::exists(root / path))
       entry.refuse(fmt("there is no {}; defaults go under a path such as models/marts", path));
     config.defaults.emplace_back(path, read_header(entry, kConfigFile, config.problems));
   });
@@ -116,6 +117,8 @@ void read_retention(const Yaml& yaml, Retention& retention, std::vector<Problem>
   yaml.read_keys(problems, {{"newest", [&](const Yaml& v) { retention.newest = v.count(); }},
                             {"daily_days", [&](const Yaml& v) { retention.daily_days = v.count(); }},
                             {"manual_days", [&](const Yaml& v) { retention.manual_days = v.count(); }},
+                            {"previews", [&](const Yaml& v) { retention.previews = v.count(); }},
+                            {"preview_days", [&](const Yaml& v) { retention.preview_days = v.count(); }},
                             {"failed_days", [&](const Yaml& v) { retention.failed_days = v.count(); }},
                             {"failed_tables_days", [&](const Yaml& v) { retention.failed_tables_days = v.count(); }}});
 }
@@ -135,14 +138,13 @@ Webhook read_webhook(const Yaml& yaml, std::vector<Problem>& problems) {
   return webhook;
 }
 
-}  // namespace
-
-Config read_config(const fs::path& root) {
-  Config config;
+/// Reads the file in `root`, unless that is empty.
+Config config_of(const fs::path& root, std::string text) {
+  Config config{.text = std::move(text)};
   std::vector<Problem>& problems = config.problems;
   const auto add_var = [&](const Yaml& var) { config.vars[lower(var.key())] = read_var(var); };
   try {
-    config.text = read_project_file(root, kConfigFile, kMostYamlBytes);
+    if (!root.empty()) config.text = read_project_file(root, kConfigFile, kMostYamlBytes);
     Yaml::parse(config.text, kConfigFile)
         .read_keys(problems, {{"name", [&](const Yaml& v) { config.name = read_name(v); }},
                               {"description", [](const Yaml& v) { std::ignore = v.text(); }},
@@ -154,6 +156,8 @@ Config read_config(const fs::path& root) {
                               {"sources", [&](const Yaml& v) { read_sources(v, config); }},
                               {"defaults", [&](const Yaml& v) { read_defaults(v, root, config); }},
                               {"settings", [&](const Yaml& v) { read_settings(v, config); }},
+                              {"shared", [&](const Yaml& v) { config.shared = v.flag(); }},
+                              {"sample", [&](const Yaml& v) { config.sample = v.flag(); }},
                               {"notify", [&](const Yaml& v) { config.notify = read_webhook(v, problems); }},
                               {"retention", [&](const Yaml& v) { read_retention(v, config.retention, problems); }}});
   } catch (const Error& error) {
@@ -165,6 +169,16 @@ Config read_config(const fs::path& root) {
   }
   add_directories(config);
   return config;
+}
+
+}  // namespace
+
+Config read_config(const fs::path& root) {
+  return config_of(root, "");
+}
+
+Config parse_config(std::string text) {
+  return config_of({}, std::move(text));
 }
 
 Config with_vars(Config config, const std::vector<std::string>& assignments) {

@@ -22,6 +22,8 @@ struct Retention {
   int manual_days = 90;
   int failed_days = 90;
   int failed_tables_days = 1;
+  int previews = 3;
+  int preview_days = 7;
 };
 
 struct DeclaredSource {
@@ -55,12 +57,19 @@ struct Config {
   /// And the workspace's directories. What the workspace knows of them is filled in later.
   std::vector<Setting> settings;
   Retention retention;
+  /// Other projects of the workspace may read its models.
+  bool shared = false;
+  /// A preview reads samples, unless it is asked to be full.
+  bool sample = true;
   Webhook notify;
   /// What is wrong with it. The rest holds what could be read, so that a bad edit does not lock readers out.
   std::vector<Problem> problems;
 };
 
 Config read_config(const fs::path& root);
+
+/// Of a text that is in no folder, such as a release's.
+Config parse_config(std::string text);
 
 /// With those `NAME=VALUE` overrides of its vars.
 Config with_vars(Config config, const std::vector<std::string>& assignments);

@@ -11,32 +11,19 @@
 #include "project/parses.hpp"
 #include "project/probes.hpp"
 #include "project/settings.hpp"
+#include "project/shared_tables.hpp"
 
 namespace headrace::project {
 namespace {
 
-constexpr std::size_t kMostSqlBytes = std::size_t{4} << 20;
 constexpr int kNoticeDepth = 80;
 
-/// SQL files first, then seeds, then headrace.yaml. Returns how many are SQL.
-std::size_t read_files(const fs::path& root, const Config& config, std::vector<ProjectFile>& files,
-                       std::vector<Problem>& problems) {
-  for (const char* folder : {"models", "macros"}) {
-    for (std::string& path : list_project_files(root, folder, ".sql")) {
-      try {
-        std::string text = read_project_file(root, path, kMostSqlBytes);
-        files.push_back({std::move(path), std::move(text)});
-      } catch (const Error& error) {
-        problems.push_back(error.problem());
-      }
-    }
-  }
-  const std::size_t sql_files = files.size();
-  for (const std::string& path : list_project_files(root, "seeds", ".csv"))
-    files.push_back({path, read_file(root / path)});
-  files.push_back({kConfigFile, config.text});
-  for (ProjectFile& file : files) file.digest = digest_of(file.text);
-  return sql_files;
+/// Macros and models, which stand together in order of path.
+std::span<const ProjectFile> sql_files_in(const Files& files) {
+  const auto from = [&](std::string_view path) {
+    return std::ranges::lower_bound(files, path, {}, &ProjectFile::path);
+  };
+  return {from("macros/"), from("seeds/")};
 }
 
 Node model_node(const ProjectFile& file, Parse& parse, const Config& config) {
@@ -63,6 +50,22 @@ Node source_node(Kind kind, std::string schema, std::string table, Source source
           .file = source.file,
           .line = source.line,
           .source = std::make_shared<const Source>(std::move(source))};
+}
+
+/// Seeds land from files, so those that are not the working ones need copies.
+void add_seeds(Definition& definition, bool needs_copies) {
+  for (const ProjectFile& file : *definition.files) {
+    if (!is_seed_file(file.path)) continue;
+    const std::string name = stem_of(file.path);
+    Source source{.name = name, .file = file.path, .paths = {file.path}, .is_seed = true};
+    if (needs_copies) {
+      if (!definition.seed_copies) definition.seed_copies = std::make_shared<TemporaryFolder>();
+      source.root = definition.seed_copies->path();
+      fs::create_directories((source.root / file.path).parent_path());
+      write_file(source.root / file.path, file.text);
+    }
+    definition.nodes.emplace_back(source_node(Kind::Seed, "", name, std::move(source))).facts.digest = file.digest;
+  }
 }
 
 /// The format of an ordinary source that reads what `use` does, or nothing if the call must run as it is written.
@@ -124,30 +127,27 @@ void check_model(const Definition& definition, const Node& node, std::vector<Pro
 
 }  // namespace
 
-Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache) {
+Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache,
+                           const Makings& makings) {
   // Without the sources, every model would have an unknown table.
   if (std::ranges::contains(config.problems, Code::InvalidYaml, &Problem::code) || config.text.empty() ||
       std::ranges::contains(config.problems, Code::LimitExceeded, &Problem::code)) {
     throw Error(config.problems);
   }
   std::vector<Problem> problems = config.problems;
-  auto files = std::make_shared<std::vector<ProjectFile>>();
-  const std::size_t sql_files = read_files(root, config, *files, problems);
-  std::vector<Parse> parses = parse_files(std::span(*files).first(sql_files), engine, cache);
+  const auto files =
+      makings.files ? makings.files : std::make_shared<const Files>(read_project_files(root, config.text, problems));
+  const std::span<const ProjectFile> sql_files = sql_files_in(*files);
+  std::vector<Parse> parses = parse_files(sql_files, engine, cache);
 
   Definition definition{root, std::move(config), files};
   std::vector<Node>& nodes = definition.nodes;
   nodes.reserve(files->size() + definition.config.sources.size());
   for (const auto& [schema, table, source, contract] : definition.config.sources)
     nodes.emplace_back(source_node(Kind::Source, schema, table, source)).header.contract = contract;
-  for (const ProjectFile& file : std::span(*files).subspan(sql_files, files->size() - sql_files - 1)) {
-    const std::string name = stem_of(file.path);
-    nodes.push_back(
-        source_node(Kind::Seed, "", name, {.name = name, .file = file.path, .paths = {file.path}, .is_seed = true}));
-    nodes.back().facts.digest = file.digest;
-  }
-  for (std::size_t i = 0; i < sql_files; ++i) {
-    const ProjectFile& file = (*files)[i];
+  add_seeds(definition, makings.files != nullptr);
+  for (std::size_t i = 0; i < sql_files.size(); ++i) {
+    const ProjectFile& file = sql_files[i];
     std::ranges::move(parses[i].problems, std::back_inserter(problems));
     if (file.path.starts_with("models/"))
       separate_parameters(nodes.emplace_back(model_node(file, parses[i], definition.config)));
@@ -164,6 +164,7 @@ Definition load_definition(const fs::path& root, Config config, engine::Engine& 
   add_file_sources(nodes, problems);
   add_probes(nodes, definition.config.vars, engine, cache, problems);
   add_setting_nodes(definition.config, nodes);
+  add_shared_tables(definition, makings.neighbours, problems);
   const std::ptrdiff_t before_connecting = std::ssize(problems);
   connect_nodes(nodes, definition.config.vars, problems);
   settle_references(definition);

@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include <map>
+#include "base/temporary_folder.hpp"
 #include "engine/engine.hpp"
 #include "project/config.hpp"
 #include "project/kind.hpp"
@@ -37,6 +40,9 @@ struct Node {
   /// Of a source or seed.
   std::shared_ptr<const Source> source;
 
+  /// It is a model of the shared project that `schema` names, and a source to this one.
+  bool shared = false;
+
   /// Some SQL names it as `main.NAME`.
   bool named_with_main = false;
 
@@ -58,16 +64,23 @@ struct Node {
   std::shared_ptr<const std::string> own_text;
 };
 
+/// The release of each shared project, by its name.
+using Pins = std::map<std::string, std::string>;
+
 /// A project, frozen. It is valid: every name resolves, and there is no cycle.
 struct Definition {
   fs::path root;
   /// With the overrides of vars applied.
   Config config;
   /// The nodes point into these.
-  std::shared_ptr<const std::vector<ProjectFile>> files;
+  std::shared_ptr<const Files> files;
   /// Upstream first.
   std::vector<Node> nodes;
   std::vector<std::string> notices;
+  /// Of the projects that it reads.
+  Pins pins;
+  /// Holds the seeds of files that are not the working ones.
+  std::shared_ptr<const TemporaryFolder> seed_copies;
 
   /// The model, source or seed that a user means by `name`. Throws `UnknownModel`.
   [[nodiscard]] NodeIndex index_of(std::string_view name) const;
@@ -80,8 +93,27 @@ struct Definition {
   [[nodiscard]] bool anywhere_in(const Node& node, bool sql::Facts::* fact) const;
 };
 
-/// Reads the project's files. Throws one error with all that is wrong in them. `cache` keeps parses between calls.
-Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache);
+/// Another project of the workspace, as one of its releases has it.
+struct Neighbour {
+  bool shared = false;
+  std::string release;
+  /// In lower case.
+  std::vector<std::string> models;
+};
+
+/// The project of that name as `files` are to see it. Nothing if there is none.
+using FindNeighbour = std::function<std::optional<Neighbour>(const std::string& name, const Files& files)>;
+
+/// What a definition is made from, besides its settings.
+struct Makings {
+  /// Null for the working files.
+  std::shared_ptr<const Files> files;
+  FindNeighbour neighbours;
+};
+
+/// Throws one error with all that is wrong in the project's files. `cache` keeps parses between calls.
+Definition load_definition(const fs::path& root, Config config, engine::Engine& engine, const fs::path& cache,
+                           const Makings& makings);
 
 /// The name under which SQL finds the source that `use` stands for. `text` is what `use` points into.
 std::string table_for(const sql::FileUse& use, std::string_view text);

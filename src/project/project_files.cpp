@@ -5,11 +5,17 @@
 #include "base/error.hpp"
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/config.hpp"
 
 namespace headrace::project {
 namespace {
 
 constexpr std::size_t kMostFiles = 100'000;
+constexpr std::size_t kMostTextBytes = std::size_t{4} << 20;
+
+/// Each folder, with an extension of its files.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kFolders{
+    {{"macros", ".sql"}, {"models", ".sql"}, {"seeds", ".csv"}, {"tests", ".yaml"}, {"tests", ".yml"}}};
 
 }  // namespace
 
@@ -22,7 +28,7 @@ std::string read_project_file(const fs::path& root, const std::string& path, std
                   fmt("the file is larger than {} MiB; move its data to a source", most_bytes >> 20U), path, 1);
     }
   });
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (text.contains('\r')) {
     std::size_t kept = 0;
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -58,6 +64,35 @@ std::vector<std::string> list_project_files(const fs::path& root, const std::str
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+Files read_project_files(const fs::path& root, const std::string& config_text, std::vector<Problem>& problems) {
+  Files files{{kConfigFile, config_text}};
+  for (const auto& [folder, extension] : kFolders) {
+    for (std::string& path : list_project_files(root, std::string(folder), extension)) {
+      try {
+        std::string text = is_seed_file(path) ? read_file(root / path) : read_project_file(root, path, kMostTextBytes);
+        files.push_back({std::move(path), std::move(text)});
+      } catch (const Error& error) {
+        problems.push_back(error.problem());
+      }
+    }
+  }
+  if (!std::ranges::is_sorted(files, {}, &ProjectFile::path)) std::ranges::sort(files, {}, &ProjectFile::path);
+  for (ProjectFile& file : files) file.digest = digest_of(file.text);
+  return files;
+}
+
+bool is_project_file(std::string_view path) {
+  if (path.contains("/.") || path.contains("//") || path.contains('\0')) return false;
+  return path == kConfigFile || std::ranges::any_of(kFolders, [&](const auto& folder) {
+           return path.starts_with(std::string(folder.first) + '/') && lower(path).ends_with(folder.second);
+         });
+}
+
+const ProjectFile* find_file(const Files& files, std::string_view path) {
+  const auto found = std::ranges::lower_bound(files, path, {}, &ProjectFile::path);
+  return found != files.end() && found->path == path ? &*found : nullptr;
 }
 
 std::string stem_of(std::string_view path) {

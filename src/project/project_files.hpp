@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/digest.hpp"
+#include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace headrace::project {
@@ -16,6 +17,25 @@ struct ProjectFile {
   std::string text;
   Digest digest;
 };
+
+/// In order of path.
+using Files = std::vector<ProjectFile>;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// All that a release holds: headrace.yaml, whose text is given, and the macros, models, seeds and unit tests.
+Files read_project_files(const fs::path& root, const std::string& config_text, std::vector<Problem>& problems);
+
+/// Whether that could give a file with this path.
+bool is_project_file(std::string_view path);
+
+/// A seed's text is its bytes, whatever they are.
+inline bool is_seed_file(std::string_view path) {
+  return path.starts_with("seeds/");
+}
+
+/// Null if there is none.
+const ProjectFile* find_file(const Files& files, std::string_view path);
 
 /// The file's text, without a byte-order mark and with CRLF as LF. Throws `LimitExceeded` past `most_bytes`.
 std::string read_project_file(const fs::path& root, const std::string& path, std::size_t most_bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,6 +39,10 @@ struct Source {
   bool keep_deleted = false;
   bool in_place = false;
   bool optional = false;
+  /// The columns by which a preview samples it.
+  std::vector<std::string> sample_key;
+  /// Where relative paths start, if that is not the project's folder.
+  std::filesystem::path root;
 
   /// A seed: `paths` is one file's literal name, and nothing is remembered from its earlier states.
   bool is_seed = false;

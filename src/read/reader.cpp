@@ -54,9 +54,8 @@ std::vector<std::string> Reader::answer(std::string_view text, Format format, co
 
   Origin origin;
   if (snapshot_) origin.run = snapshot_->run.id;
-  for (const std::string& name : supply(connection, facts)) {
-    origin.notices.push_back(fmt("{}: no data yet, since no run has built it; run `headrace refresh`", name));
-  }
+  origin.notices = supply(connection, facts);
+  if (snapshot_ && snapshot_->run.is_sampled()) origin.notices.push_back(sample_notice(snapshot_->run));
   const std::string sql = sql::splice(text.substr(0, facts.end), {{0, facts.begin, ""}});
   write_answer(connection, facts.dynamic ? run_to_scratch(connection, sql) : sql, format, origin, output);
   return origin.notices;
@@ -68,7 +67,7 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
   const auto supply_named = [&](const std::string& name) {
     const auto found = names_.find(name);
     if (found == names_.end()) return false;
-    scope_.supply(connection, found->second);
+    supply_entry(connection, found->second);
     find_unbuilt(found->second, seen);
     return true;
   };
@@ -91,7 +90,29 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
   for (const auto& [index, is_unbuilt] : seen) {
     if (is_unbuilt) unbuilt.push_back(manifest_.entries[index].name);
   }
-  return unbuilt;
+  std::vector<std::string> notices;
+  notices.reserve(unbuilt.size());
+  for (const std::string& name : unbuilt)
+    notices.push_back(fmt("{}: no data yet, since no run has built it; run `headrace refresh`", name));
+  for (const auto& [index, cause] : snapshot_ ? snapshot_->stale : std::map<std::uint32_t, std::string>()) {
+    if (!seen.contains(index)) continue;
+    notices.push_back(fmt("{}: stale under release {} ({}), and keeps its old rows until `headrace refresh`",
+                          manifest_.entries[index].name, snapshot_->later_release, cause));
+  }
+  return notices;
+}
+
+void Reader::supply_entry(engine::Connection& connection, std::uint32_t index) {
+  try {
+    scope_.supply(connection, index);
+  } catch (const Error& error) {
+    if (error.code() != Code::SqlError || !snapshot_ || snapshot_->later_release.empty()) throw;
+    const Problem& cause = error.problem();
+    throw Error(Code::WaitsForRefresh,
+                fmt("{} waits for a refresh, since release {} of it does not bind to the rows of the last run: {}",
+                    manifest_.entries[index].name, snapshot_->later_release, cause.message),
+                cause.file, cause.line);
+  }
 }
 
 void Reader::supply_unbuilt(engine::Connection& connection, const sql::TableUse& use) {
@@ -118,12 +139,7 @@ std::string Reader::scan_of(std::uint32_t index) {
     return engine::scan_sql({.schema = *schema}, {});
   }
   const engine::Version version = load_version(store_->catalog, *entry.version, entry.name);
-  for (const engine::Part& part : version.parts) {
-    if (store_->parts.intact(part)) continue;
-    throw Error(Code::Damaged,
-                fmt("{} cannot be read, since {} is missing or has changed; `headrace refresh` builds it again",
-                    entry.name, store_->parts.path(part).string()));
-  }
+  require_intact(store_->parts, version, entry.name);
   return scan_sql(version, store_->parts.folder());
 }
 

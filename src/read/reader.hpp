@@ -33,8 +33,9 @@ class Reader {
   [[nodiscard]] std::vector<std::string> table_names() const { return manifest_.table_names(); }
 
  private:
-  /// Returns the names of the tables that it needs and that have no data yet.
+  /// Returns a notice for each table that it needs and that is stale or has no data yet.
   std::vector<std::string> supply(engine::Connection& connection, const sql::Facts& facts);
+  void supply_entry(engine::Connection& connection, std::uint32_t index);
   void supply_unbuilt(engine::Connection& connection, const sql::TableUse& use);
   void find_unbuilt(std::uint32_t index, std::map<std::uint32_t, bool>& seen) const;
   std::string scan_of(std::uint32_t index);

@@ -31,6 +31,19 @@ void require_complete(const store::Run& run) {
               fmt("run {} is {}, and only a complete run has tables", run.id.text, name_of(run.state)));
 }
 
+void require_intact(store::Parts& parts, const engine::Version& version, std::string_view table) {
+  for (const engine::Part& part : version.files()) {
+    if (parts.intact(part)) continue;
+    throw Error(Code::Damaged,
+                fmt("{} cannot be read, since {} is missing or has changed; `headrace refresh` builds it again", table,
+                    parts.path(part).string()));
+  }
+}
+
+std::string sample_notice(const store::Run& run) {
+  return fmt("run {} is a sampled preview: it read 10 percent of each source above 10,000 rows", run.id.text);
+}
+
 void refuse_for_lack_of_runs() {
   throw Error(Code::NoRun, "there is no complete run yet; start one with `headrace refresh`");
 }

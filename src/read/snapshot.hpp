@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <map>
 #include "store/leases.hpp"
 #include "store/manifest.hpp"
 #include "store/run.hpp"
@@ -15,14 +16,23 @@ struct Snapshot {
   store::Run run;
   /// Empty if the run never got as far as having one.
   store::Manifest manifest;
+  /// If the manifest has the names of a release after the run's own: its number, and why some entries' rows are stale.
+  std::string later_release;
+  std::map<std::uint32_t, std::string> stale;
 };
 
-/// The run that a user names, in any state: an id, its start or end, or `live`. Throws `UnknownRun`, `RunExpired`, or
-/// `NoRun` when there is no live one.
+/// The run that a user names, in any state: an id, its start or end, a name, or `live`. Throws `UnknownRun`,
+/// `RunExpired`, or `NoRun` when there is no live one.
 Snapshot open_run(store::Store& store, std::string_view name);
 
 /// Throws `RunNotComplete` unless the run's tables may be read.
 void require_complete(const store::Run& run);
+
+/// Throws `Damaged` unless all its files are as they were written.
+void require_intact(store::Parts& parts, const engine::Version& version, std::string_view table);
+
+/// What every display of a sampled run says.
+std::string sample_notice(const store::Run& run);
 
 inline constexpr std::string_view kLive = "live";
 

@@ -19,6 +19,7 @@ void carry(Execution& execution, NodeIndex index) {
   entry.key = kept->key;
   entry.contract = kept->contract;
   entry.seconds = kept->seconds;
+  entry.full_seconds = kept->full_seconds;
   entry.grows = kept->grows;
   entry.past = kept->past;
 }

@@ -4,6 +4,7 @@
 
 #include "base/walk.hpp"
 #include "refresh/progress_meter.hpp"
+#include "refresh/sample.hpp"
 #include "refresh/steps.hpp"
 
 namespace headrace::refresh {
@@ -23,7 +24,10 @@ void run_step(Execution& execution, NodeIndex index) {
       std::ranges::all_of(execution.definition.nodes[index].inputs, is_built))
     return refresh_view(execution, index);
   if (entry.standing != store::Standing::Fresh) return carry(execution, index);
-  if (is_landed(entry.kind)) return refresh_source(execution, index);
+  if (is_landed(entry.kind)) {
+    refresh_source(execution, index);
+    return sample_source(execution, index);
+  }
   if (entry.kind == Kind::Table) return refresh_table(execution, index);
 }
 

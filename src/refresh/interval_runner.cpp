@@ -54,7 +54,7 @@ std::vector<IntervalRunner::Task> IntervalRunner::begin(const std::vector<Interv
     records[record.start].attempts = record.attempts;
     if (record.state == State::Failed) failed.insert(record.start);
   }
-  if (!build_.execution.run.replay)
+  if (build_.execution.run.is_refresh())
     build_.execution.journal.add(
         {}, [model = identity_](const store::Catalog& catalog) { clear_interval_work(catalog, model); });
   report(all);
@@ -174,7 +174,7 @@ void IntervalRunner::count_attempt(Interval interval) {
 }
 
 void IntervalRunner::report(const Intervals& intervals) {
-  if (build_.execution.run.replay) return;
+  if (!build_.execution.run.is_refresh()) return;
   std::vector<store::IntervalRecord> news;
   for (const Interval interval : intervals) news.push_back(records.at(interval));
   build_.execution.journal.add(

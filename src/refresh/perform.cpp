@@ -4,6 +4,8 @@
 
 #include "refresh/executor.hpp"
 #include "refresh/past.hpp"
+#include "refresh/sample.hpp"
+#include "refresh/shared_table.hpp"
 #include "refresh/standings.hpp"
 #include "sources/land.hpp"
 #include "store/interval_work.hpp"
@@ -51,10 +53,11 @@ void publish(const Job& job, Execution& execution, store::Run& run) {
     store::Run complete = run;
     complete.state = State::Complete;
     complete.manifest = store::put_manifest(catalog, execution.manifest);
-    if (!run.replay) complete.release = store::publish_release(catalog, *job.definition.files);
+    job.on_commit(complete, execution.manifest);
+    put_shared_pins(catalog, complete);
     if (!store::update_run(catalog, complete))
       throw Error(Code::Interrupted, "another process has closed this run; refresh again");
-    if (!run.replay) {
+    if (run.is_refresh()) {
       store::set_newest(catalog, run.id);
       close_interval_work(catalog, execution);
     }
@@ -87,16 +90,20 @@ store::Manifest perform(const Job& job, store::Run& run) {
   Journal journal(job.store);
   try {
     const Predecessors predecessors = load_predecessors(job.store.catalog, job.definition, run);
+    const SharedRuns shared(job.store, job.definition, run.as_of);
+    run.shared = shared.pins();
     Execution execution(job.definition, job.request, run, job.store, job.engine, journal, manifest);
     assign_standings(execution, predecessors);
-    assign_pasts(execution, run.replay ? predecessors.replayed : predecessors.newest);
+    if (!run.is_sampled()) assign_pasts(execution, run.replay ? predecessors.replayed : predecessors.newest);
     run.problem = execute(execution, job.is_cancelled, job.listener);
     run.seconds = stopwatch.seconds();
     for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
       if (const auto& outcome = execution.slots[i].outcome) run.outcomes.emplace_back(*outcome).entry = i;
     }
     if (!run.problem) {
-      const auto notices = run.replay ? std::vector<std::string>() : shelve_pasts(execution, predecessors.newest);
+      std::vector<std::string> notices;
+      if (run.is_refresh()) notices = shelve_pasts(execution, predecessors.newest);
+      if (run.is_sampled()) notices = run.preview->warnings = sample_warnings(execution);
       run.changed = tables_differ(execution, predecessors.newest);
       publish(job, execution, run);
       for (const std::string& notice : notices) job.listener.notice(notice);

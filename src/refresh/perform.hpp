@@ -17,10 +17,12 @@ struct Job {
   store::Store& store;
   /// Unused so far, but for parsing.
   engine::Engine& engine;
-  /// The proof that no other refresh is under way.
-  const store::Lease& turn;
+  /// The project's turn or, for a preview, a hold on its parts.
+  const store::Lease& lease;
   std::function<bool()> is_cancelled;
   const Listener& listener;
+  /// Runs in the transaction that completes the run, and may add to its record.
+  std::function<void(store::Run&, const store::Manifest&)> on_commit;
 };
 
 /// Takes a stored, running run to its final state, and returns what it holds. A complete run is published in one

@@ -7,6 +7,7 @@
 
 #include "base/time.hpp"
 #include "project/selector.hpp"
+#include "store/run.hpp"
 
 namespace headrace::refresh {
 
@@ -47,6 +48,7 @@ struct Request {
   /// The merge and history models whose past is discarded. It needs `yes`.
   std::vector<std::string> reset;
   std::optional<Backfill> backfill;
+  std::optional<store::Preview> preview;
   /// The interval models whose restatement may go ahead.
   std::vector<std::string> approved;
   Sizes sizes;

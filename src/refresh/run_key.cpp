@@ -43,6 +43,13 @@ store::KeyParts key_parts_of(const project::Node& model, const Capture& capture)
   return parts;
 }
 
+KeyPart past_part(project::Method method, const std::optional<engine::Version>& past, const RunId& run) {
+  // A history holds the time of the run that made it, so no other run may take it.
+  Hasher hasher;
+  hasher.add(past ? past->content() : Digest()).add(method == project::Method::History ? run.text : "");
+  return {Aspect::Past, "", hasher.finish()};
+}
+
 RunKey key_of(const store::KeyParts& parts) {
   Hasher hasher;
   for (const KeyPart& part : parts) hasher.add(static_cast<std::int64_t>(part.aspect)).add(part.name).add(part.digest);

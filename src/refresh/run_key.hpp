@@ -22,6 +22,9 @@ struct Capture {
 /// Everything that decides the rows of `model`, but for the past of a merge or history table.
 store::KeyParts key_parts_of(const project::Node& model, const Capture& capture);
 
+/// The part that follows those, for a merge or history table that goes on from `past` in `run`.
+store::KeyPart past_part(project::Method method, const std::optional<engine::Version>& past, const RunId& run);
+
 RunKey key_of(const store::KeyParts& parts);
 
 }  // namespace headrace::refresh

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/fmt.hpp"
+#include "refresh/shared_table.hpp"
 #include "refresh/steps.hpp"
 #include "sources/land.hpp"
 #include "store/objects.hpp"
@@ -60,10 +61,12 @@ engine::Version land(Execution& execution, const project::Node& node, const std:
   // Committed at the as-of time, so that `--as-of` with a run's own time finds what that run read.
   Timestamp committed_at = execution.run.replay ? execution.run.started_at : execution.run.as_of;
   if (last) committed_at = std::max(committed_at, last->committed_at + std::chrono::microseconds(1));
+  // What a preview lands is its own, and is kept only by its run.
+  const bool commits = !execution.run.preview;
   execution.journal.add(files_beyond(landing.version, previous != nullptr ? previous->version : engine::Version()),
-                        [identity, committed_at, landing](const store::Catalog& catalog) {
+                        [identity, committed_at, landing, commits](const store::Catalog& catalog) {
                           store::put_version(catalog, landing.version);
-                          store::put_landing(catalog, identity, committed_at, landing);
+                          if (commits) store::put_landing(catalog, identity, committed_at, landing);
                         });
   return landing.version;
 }
@@ -77,10 +80,16 @@ void refresh_source(Execution& execution, NodeIndex index) {
   std::string news;
   // A seed is part of the definition, so even a replay takes it from the files.
   const bool from_the_past = execution.run.replay && node.kind == project::Kind::Source;
-  execution.settle(index,
-                   from_the_past ? version_as_of(execution, entry) : land(execution, node, entry.identity(), news));
-
-  entry.grows = may_gain_files(*node.source, execution.definition.root);
+  if (node.shared) {
+    const SharedTable table(execution.store, execution.run.shared, node);
+    execution.settle(index, table.take(execution, index));
+    news = table.origin();
+    if (!table.has_data()) slot.outcome = {.reason = news};
+  } else {
+    execution.settle(index,
+                     from_the_past ? version_as_of(execution, entry) : land(execution, node, entry.identity(), news));
+    entry.grows = may_gain_files(*node.source, execution.definition.root);
+  }
 
   const auto before = slot.before != nullptr ? slot.before->version : std::nullopt;
   if (before == entry.version) return;

@@ -65,6 +65,7 @@ class TableStep {
       current_ = keeps_past(method_) ? load_past(execution_, index_) : std::move(slot_.version_before);
       current_is_intact_ = current_ && execution_.store.parts.intact(*current_);
       entry_.seconds = before_->seconds;
+      entry_.full_seconds = before_->full_seconds;
       entry_.grows = before_->grows;
     }
     if (keeps_past(method_)) add_past_to_key();
@@ -105,10 +106,7 @@ class TableStep {
     if (last && differences(last->parts, parts_).empty() && !execution_.request.everything) {
       parts_ = last->parts;
     } else {
-      // A history holds the time of the run that made it, so no other run may take it.
-      Hasher past;
-      past.add(current_ ? current_->content() : Digest()).add(method_ == Method::History ? execution_.run.id.text : "");
-      parts_.push_back({store::Aspect::Past, "", past.finish()});
+      parts_.push_back(past_part(method_, current_, execution_.run.id));
     }
     key_ = key_of(parts_);
   }
@@ -160,6 +158,7 @@ class TableStep {
     execution_.settle(index_, std::move(update.version));
     execution_.offer_rows(index_, std::move(update.held));
     entry_.seconds = stopwatch.seconds();
+    if (update.action == store::Action::Computed) entry_.full_seconds = entry_.seconds;
     entry_.grows = update.grows;
   }
 
@@ -178,8 +177,10 @@ class TableStep {
   }
 
   void record(store::Result result) {
-    execution_.journal.add({}, [key = key_, result = std::move(result)](const store::Catalog& catalog) {
-      store::put_result(catalog, key, result);
+    execution_.journal.add({}, [key = key_, result = std::move(result),
+                                yields = execution_.run.preview.has_value()](const store::Catalog& catalog) {
+      // A refresh may have answered the key meanwhile, and the next one goes on from that answer.
+      if (!yields || !store::find_result(catalog, key)) store::put_result(catalog, key, result);
     });
   }
 

@@ -152,8 +152,9 @@ void land_reader_call(const project::Source& source, const Survey& found, const 
 
 }  // namespace
 
-std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& site,
+std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& base,
                                    const RunId& run, Permissions permissions) {
+  const Site site = base.of(source);
   const Survey found = survey(source, last, site);
   check_presence(source, found);
   if (last != nullptr && found.unchanged()) return std::nullopt;
@@ -179,7 +180,8 @@ std::optional<store::Landing> land(const project::Source& source, const store::L
   return landing;
 }
 
-engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& site) {
+engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& base) {
+  const Site site = base.of(source);
   const Survey found = survey(source, last, site);
   check_presence(source, found);
   if (last != nullptr && found.unchanged()) return last->version.schema;

@@ -24,6 +24,10 @@ struct Site {
   engine::Engine& engine;
   store::Parts& parts;
   const Cancellation& cancellation;
+
+  [[nodiscard]] Site of(const project::Source& source) const {
+    return {source.root.empty() ? root : source.root, workspace, engine, parts, cancellation};
+  }
 };
 
 struct Permissions {
@@ -34,11 +38,11 @@ struct Permissions {
 /// Reads the files that are new or changed since `last`, or whose parts are damaged, into new parts named for `run`,
 /// which are adopted but not synced. Returns nothing if `last` still stands, and then has not opened the engine. A
 /// failure names the file and leaves no new part.
-std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& site,
+std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& base,
                                    const RunId& run, Permissions permissions);
 
 /// The columns that `land` would give, found with as little reading as possible, and no writing in the workspace.
-engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& site);
+engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& base);
 
 /// What `land` would find, as in "1 new file, 2 changed". Empty if nothing. Does not open the engine.
 std::string waiting_changes(const project::Source& source, const store::Landing& last, const Site& site);

@@ -118,7 +118,7 @@ Survey survey(const project::Source& source, const store::Landing* last, const S
 }
 
 std::string waiting_changes(const project::Source& source, const store::Landing& last, const Site& site) {
-  return survey(source, &last, site).words();
+  return survey(source, &last, site.of(source)).words();
 }
 
 std::string describe_change(const store::Landing* before, const store::Landing& after) {

@@ -9,6 +9,7 @@
 #include "store/results.hpp"
 #include "store/retention.hpp"
 #include "store/runs.hpp"
+#include "store/shared_runs.hpp"
 
 namespace headrace::store {
 namespace {
@@ -26,6 +27,7 @@ std::vector<Run> mark(Store& store, const project::Config& config, Timestamp now
   for (const auto& id : {pointer.newest, pointer.pinned}) {
     if (id) needed.insert(*id);
   }
+  needed.merge(runs_pinned_by_others(store.catalog));
   std::vector<Run> runs;
   each_kept_run(store.catalog, [&](Run run) {
     if (store.leases.is_held(run.number)) needed.insert(run.id);
@@ -107,12 +109,16 @@ Collection collect(Store& store, const Lease& /*turn*/, const project::Config& c
   const Access access = dry_run ? Access::Read : Access::DurableWrite;
   Collection collection;
   Roots roots;
+  // Before the runs are marked, so that no preview can complete unseen.
+  const std::optional<Lease> sweep = store.leases.try_sweep();
+  collection.deferred = !sweep;
   store.database->transact(access, [&] {
     for (const Run& run : mark(store, config, now, roots)) {
       collection.expired.push_back(run.id);
       if (!dry_run) expire_run(store.catalog, run.id);
     }
   });
+  if (collection.deferred) return collection;
   std::set<std::string> kept;
   store.database->transact(access, [&] {
     spare_late_readers(store, roots, dry_run);

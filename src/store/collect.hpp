@@ -14,10 +14,12 @@ struct Collection {
   std::int64_t versions = 0;
   std::int64_t files = 0;
   std::int64_t bytes = 0;
+  /// A preview is under way, so runs were expired but nothing was deleted.
+  bool deferred = false;
 };
 
 /// Expires the runs that retention does not keep, and deletes what nothing kept refers to. The caller holds the
-/// project's turn, so nothing is being built. A dry run only counts. A crash at any point leaves at worst some files
+/// project's turn, so no refresh is under way. A dry run only counts. A crash at any point leaves at worst some files
 /// for the next collection.
 Collection collect(Store& store, const Lease& turn, const project::Config& config, Timestamp now, bool dry_run);
 

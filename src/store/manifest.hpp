@@ -77,6 +77,8 @@ struct Entry {
   Keys keys;
   /// Of a view that was bound.
   engine::Schema view_columns;
+  /// What it took when it was last computed in full.
+  double full_seconds = 0;
   /// Of a query model: what it takes, and whether it reads the newest landed sources.
   std::vector<project::Parameter> params;
   bool fresh = false;
@@ -102,7 +104,7 @@ struct Entry {
     return std::tie(self.kind, self.name, self.schema, self.table, self.file, self.reads, self.sql, self.reads_clock,
                     self.version, self.rows, self.key, self.standing, self.contract, self.seconds, self.grows,
                     self.has_intervals, self.past, self.with_quarantined, self.verdict, self.late_verdict,
-                    self.rejection, self.keys, self.view_columns, self.params, self.fresh);
+                    self.rejection, self.keys, self.view_columns, self.full_seconds, self.params, self.fresh);
   }
 };
 

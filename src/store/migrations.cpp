@@ -35,7 +35,16 @@ const std::vector<Migration>& migrations() {
       "CREATE INDEX open_runs ON runs (project) WHERE state < 2",
       R"(CREATE TABLE releases (
            project TEXT NOT NULL, major BIGINT NOT NULL, minor BIGINT NOT NULL, files TEXT NOT NULL,
-           PRIMARY KEY (project, major, minor)))",
+           record BYTEA NOT NULL, PRIMARY KEY (project, major, minor)))",
+      R"(CREATE TABLE checkouts (
+           project TEXT NOT NULL, folder TEXT NOT NULL, major BIGINT NOT NULL, minor BIGINT NOT NULL,
+           PRIMARY KEY (project, folder)))",
+      R"(CREATE TABLE patches (
+           project TEXT NOT NULL, name TEXT NOT NULL, record BYTEA NOT NULL, PRIMARY KEY (project, name)))",
+      R"(CREATE TABLE run_names (
+           project TEXT NOT NULL, name TEXT NOT NULL, number BIGINT NOT NULL, PRIMARY KEY (project, name)))",
+      R"(CREATE TABLE shared_pins (
+           reader TEXT NOT NULL, project TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (reader, project)))",
       R"(CREATE TABLE objects (
            project TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, body BYTEA NOT NULL,
            PRIMARY KEY (project, kind, id)))",

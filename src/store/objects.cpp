@@ -25,13 +25,17 @@ std::optional<Row> find(const Catalog& catalog, std::string_view kind, const Dig
                                 {catalog.project, kind, id.hex()});
 }
 
-template <class T>
-T load(const Catalog& catalog, std::string_view kind, const Digest& id) {
+std::string load_bytes(const Catalog& catalog, std::string_view kind, const Digest& id) {
   const auto row = find(catalog, kind, id);
   if (!row || digest_of(row->text(0)) != id) {
     throw Error(Code::Damaged, fmt("the catalog has lost {} {}; restore the workspace from a copy", kind, id.hex()));
   }
-  return unpack<T>(row->text(0));
+  return row->text(0);
+}
+
+template <class T>
+T load(const Catalog& catalog, std::string_view kind, const Digest& id) {
+  return unpack<T>(load_bytes(catalog, kind, id));
 }
 
 template <class Name>
@@ -100,34 +104,29 @@ void remove_manifest(const Catalog& catalog, const Digest& id) {
   remove(catalog, kManifest, id);
 }
 
-std::string publish_release(const Catalog& catalog, const std::vector<project::ProjectFile>& files) {
-  const std::string list = pack_list(files);
-  const Digest id = digest_of(list);
-  const auto newest = catalog.database.first(
-      "SELECT major, minor, files FROM releases WHERE project = $1 ORDER BY major DESC, minor DESC LIMIT 1",
-      {catalog.project});
-  const std::int64_t major = newest ? newest->number(0) : 1;
-  if (newest && newest->text(2) == id.hex()) return fmt("{}.{}", major, newest->number(1));
+Digest id_of(const project::Files& files) {
+  return digest_of(pack_list(files));
+}
 
+Digest put_files(const Catalog& catalog, const project::Files& files, const std::optional<Digest>& like) {
   std::set<Digest> stored;
-  if (newest) {
-    for (const auto& [path, digest] : load<FileList>(catalog, kFileList, Digest::from_hex(newest->text(2))))
-      stored.insert(digest);
-  }
+  for (const auto& [path, digest] : like ? load<FileList>(catalog, kFileList, *like) : FileList())
+    stored.insert(digest);
   for (const project::ProjectFile& file : files) {
     if (!stored.contains(file.digest)) put(catalog, kText, file.digest, file.text);
   }
-  put(catalog, kFileList, id, list);
-  const std::int64_t minor = newest ? newest->number(1) + 1 : 0;
-  catalog.database.execute("INSERT INTO releases VALUES ($1, $2, $3, $4)", {catalog.project, major, minor, id.hex()});
-  return fmt("{}.{}", major, minor);
+  const std::string list = pack_list(files);
+  put(catalog, kFileList, digest_of(list), list);
+  return digest_of(list);
 }
 
-bool release_has(const Catalog& catalog, std::string_view release, const std::vector<project::ProjectFile>& files) {
-  return catalog.database
-      .first("SELECT 1 FROM releases WHERE project = $1 AND major || '.' || minor = $2 AND files = $3",
-             {catalog.project, release, digest_of(pack_list(files)).hex()})
-      .has_value();
+project::Files load_files(const Catalog& catalog, const Digest& id) {
+  project::Files files;
+  catalog.database.transact(Access::Read, [&] {
+    for (auto& [path, digest] : load<FileList>(catalog, kFileList, id))
+      files.push_back({std::move(path), load_bytes(catalog, kText, digest), digest});
+  });
+  return files;
 }
 
 std::vector<std::string> damaged_objects(const Catalog& catalog) {

@@ -27,10 +27,10 @@ std::vector<Digest> all_manifests(const Catalog& catalog);
 void remove_version(const Catalog& catalog, const VersionId& id);
 void remove_manifest(const Catalog& catalog, const Digest& id);
 
-/// The number of the release that has these files, as in "1.4": the newest, or else a new one after it.
-std::string publish_release(const Catalog& catalog, const std::vector<project::ProjectFile>& files);
-/// Whether that release has exactly these files.
-bool release_has(const Catalog& catalog, std::string_view release, const std::vector<project::ProjectFile>& files);
+Digest id_of(const project::Files& files);
+/// Returns their id. `like` names stored files with mostly the same texts, which saves writing those again.
+Digest put_files(const Catalog& catalog, const project::Files& files, const std::optional<Digest>& like = std::nullopt);
+project::Files load_files(const Catalog& catalog, const Digest& id);
 
 /// A sentence for each object whose bytes no longer match its digest.
 std::vector<std::string> damaged_objects(const Catalog& catalog);

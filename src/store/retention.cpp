@@ -10,12 +10,18 @@ std::vector<Keep> apply_retention(const std::vector<Run>& runs, const std::set<R
   std::set<std::chrono::local_days> days_seen;
   std::set<Digest> kept_manifests;
   int changes_seen = 0;
+  int previews_seen = 0;
   bool failure_seen = false;
   const auto within = [&](const Run& run, int days) { return now - run.started_at < std::chrono::days(days); };
 
   for (const Run& run : runs) {
     Keep decision = Keep::Nothing;
-    if (run.state == State::Complete && (run.changed || run.replay)) {
+    if (run.preview && run.state == State::Complete) {
+      if (++previews_seen <= policy.previews && within(run, policy.preview_days)) decision = Keep::Tables;
+    } else if (run.preview) {
+      if (within(run, policy.preview_days))
+        decision = within(run, policy.failed_tables_days) ? Keep::Tables : Keep::Record;
+    } else if (run.state == State::Complete && (run.changed || run.replay)) {
       // A replay is no state that readers had, so it takes no place from those.
       const bool among_newest = !run.replay && ++changes_seen <= policy.newest;
       const bool last_of_day =
@@ -36,7 +42,7 @@ std::vector<Keep> apply_retention(const std::vector<Run>& runs, const std::set<R
   // A run that changed nothing costs one row while its tables are kept anyway, and someone may have noted its id.
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Run& run = runs[i];
-    if (run.state == State::Complete && !run.changed && kept_manifests.contains(*run.manifest) &&
+    if (run.state == State::Complete && !run.changed && !run.preview && kept_manifests.contains(*run.manifest) &&
         within(run, policy.manual_days)) {
       keep[i] = Keep::Tables;
     }

@@ -62,11 +62,36 @@ struct Outcome {
   std::optional<std::int64_t> intervals;
   /// Against the run before.
   std::vector<engine::ColumnChange> column_changes;
+  /// Of a source that was sampled: how many rows it has in all.
+  std::optional<std::int64_t> sampled_from;
 
   auto fields(this auto& self) {
     return std::tie(self.entry, self.state, self.action, self.reason, self.seconds, self.notes, self.rows_added,
-                    self.rows_removed, self.problem, self.intervals, self.column_changes);
+                    self.rows_removed, self.problem, self.intervals, self.column_changes, self.sampled_from);
   }
+};
+
+/// What a run records of being a preview.
+struct Preview {
+  /// Either may be empty.
+  std::string name;
+  std::string patch;
+  /// Large sources are read as samples, and merge and history tables start empty.
+  bool sampled = false;
+  std::vector<std::string> warnings;
+
+  auto fields(this auto& self) { return std::tie(self.name, self.patch, self.sampled, self.warnings); }
+};
+
+/// What a run read of a shared project.
+struct SharedPin {
+  std::string project;
+  /// The one that the reader's release pins.
+  std::string release;
+  /// Nothing if it had none that fits.
+  std::optional<RunId> run;
+
+  auto fields(this auto& self) { return std::tie(self.project, self.release, self.run); }
 };
 
 struct Run {
@@ -101,10 +126,17 @@ struct Run {
   /// Why it failed or was cancelled.
   std::optional<Problem> problem;
   Health health = Health::Ok;
+  std::optional<Preview> preview;
+  std::vector<SharedPin> shared;
+
+  /// Only such a run becomes live, or moves anything that later runs go on from.
+  [[nodiscard]] bool is_refresh() const { return !replay && !preview; }
+  [[nodiscard]] bool is_sampled() const { return preview && preview->sampled; }
 
   auto fields(this auto& self) {
     return std::tie(self.started_at, self.as_of, self.seconds, self.actor, self.trigger, self.replay, self.changed,
-                    self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem, self.health);
+                    self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem, self.health,
+                    self.preview, self.shared);
   }
 };
 

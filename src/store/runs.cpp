@@ -6,6 +6,7 @@
 
 #include "base/fmt.hpp"
 #include "base/record.hpp"
+#include "base/text.hpp"
 #include "store/pointer.hpp"
 
 namespace headrace::store {
@@ -90,12 +91,22 @@ std::optional<Run> find_run_by_key(const Catalog& catalog, std::string_view requ
 
 Run run_named(const Catalog& catalog, std::string_view text) {
   if (auto run = find_run(catalog, {std::string(text)})) return *std::move(run);
+  if (auto run = only(select(catalog, "number = (SELECT number FROM run_names WHERE project = $1 AND name = $2)",
+                             {catalog.project, lower(text)})))
+    return *std::move(run);
   std::vector<Run> runs =
       select(catalog, "$2 IN (substr(id, 1, length($2)), substr(id, length(id) + 1 - length($2))) LIMIT 2",
              {catalog.project, text});
   if (runs.size() == 1 && !text.empty()) return std::move(runs.front());
   throw Error(Code::UnknownRun, fmt("{} '{}'; `headrace runs` lists them",
                                     runs.size() > 1 ? "several runs match" : "there is no run", text));
+}
+
+void name_run(const Catalog& catalog, std::string_view name, const Run& run) {
+  catalog.database.execute(
+      "INSERT INTO run_names VALUES ($1, $2, $3) ON CONFLICT (project, name) DO UPDATE SET number = $3 WHERE "
+      "run_names.number < $3",
+      {catalog.project, name, run.number});
 }
 
 void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit) {
@@ -110,12 +121,16 @@ void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit
   }
 }
 
-std::optional<Run> last_refresh_by(const Catalog& catalog, Timestamp time) {
+std::optional<Run> last_complete_run(const Catalog& catalog, const std::function<bool(const Run&)>& fits) {
   std::optional<Run> last;
   for (Run& run : select(catalog, "state = 2", {catalog.project})) {
-    if (!run.replay && run.as_of <= time && (!last || last->as_of < run.as_of)) last = std::move(run);
+    if (fits(run) && (!last || last->as_of < run.as_of)) last = std::move(run);
   }
   return last;
+}
+
+std::optional<Run> last_refresh_by(const Catalog& catalog, Timestamp time) {
+  return last_complete_run(catalog, [&](const Run& run) { return run.is_refresh() && run.as_of <= time; });
 }
 
 void request_cancel(const Catalog& catalog, const RunId& id) {
@@ -139,7 +154,7 @@ void close_dead_runs(const Catalog& catalog, const Leases& leases) {
 
 void close_runs_without_turn(const Catalog& catalog) {
   for (Run& run : open_runs(catalog)) {
-    if (run.state == State::Running) close_dead_run(catalog, run);
+    if (run.state == State::Running && !run.preview) close_dead_run(catalog, run);
   }
 }
 
@@ -152,9 +167,13 @@ std::vector<Run> expiring_runs(const Catalog& catalog) {
 }
 
 void erase_run(const Catalog& catalog, const Run& run) {
-  catalog.database.execute(
-      "UPDATE runs SET manifest = NULL, record = $2 WHERE id = $1 AND expired = 1",
-      {run.id.text, Bytes{pack(Run{.started_at = run.started_at, .as_of = run.as_of, .replay = run.replay})}});
+  catalog.database.execute("DELETE FROM shared_pins WHERE reader = $1", {run.id.text});
+  catalog.database.execute("UPDATE runs SET manifest = NULL, record = $2 WHERE id = $1 AND expired = 1",
+                           {run.id.text, Bytes{pack(Run{.started_at = run.started_at,
+                                                        .as_of = run.as_of,
+                                                        .replay = run.replay,
+                                                        .release = run.release,
+                                                        .preview = run.preview})}});
 }
 
 }  // namespace headrace::store

@@ -20,11 +20,17 @@ bool update_run(const Catalog& catalog, const Run& run);
 
 std::optional<Run> find_run(const Catalog& catalog, const RunId& id);
 std::optional<Run> find_run_by_key(const Catalog& catalog, std::string_view request_key);
-/// The run whose id is `text`, or the only one whose id starts or ends with it. Throws `UnknownRun`.
+/// The run whose id or name is `text`, or the only one whose id starts or ends with it. Throws `UnknownRun`.
 Run run_named(const Catalog& catalog, std::string_view text);
+
+/// Moves the lower-case name to the run, unless a later one has it.
+void name_run(const Catalog& catalog, std::string_view name, const Run& run);
 
 /// Visits those that have not expired, newest first, for as long as `visit` returns true.
 void each_kept_run(const Catalog& catalog, const std::function<bool(Run)>& visit);
+
+/// Of the complete runs that fit, the one with the latest as-of time, even if it has expired.
+std::optional<Run> last_complete_run(const Catalog& catalog, const std::function<bool(const Run&)>& fits);
 
 /// The last refresh that was complete with an as-of time up to `time`, even if it has expired.
 std::optional<Run> last_refresh_by(const Catalog& catalog, Timestamp time);
@@ -39,7 +45,7 @@ bool is_cancel_requested(const Catalog& catalog, const RunId& id);
 /// It writes only if there are any.
 void close_dead_runs(const Catalog& catalog, const Leases& leases);
 
-/// For whoever has just taken the project's turn: any run that is still running has lost its process.
+/// For whoever has just taken the project's turn: any that is still running and is no preview has lost its process.
 void close_runs_without_turn(const Catalog& catalog);
 
 void expire_run(const Catalog& catalog, const RunId& id);

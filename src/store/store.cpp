@@ -19,14 +19,18 @@ void Layout::create() const {
   sync_files({parts(), folder(), folder().parent_path(), workspace});
 }
 
+std::unique_ptr<Database> open_catalog(const Layout& layout) {
+  std::unique_ptr<Database> database = open_sqlite(layout.catalog());
+  migrate(*database, migrations());
+  return database;
+}
+
 Store::Store(const Layout& where)
     : layout(where),
-      database(open_sqlite(where.catalog())),
+      database(open_catalog(where)),
       catalog{*database, where.project},
       leases(where.leases()),
       digests(where.digest_cache()),
-      parts(where.parts(), digests) {
-  migrate(*database, migrations());
-}
+      parts(where.parts(), digests) {}
 
 }  // namespace headrace::store

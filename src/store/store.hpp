@@ -21,6 +21,7 @@ struct Layout {
   [[nodiscard]] fs::path spill() const { return folder() / "spill"; }
   [[nodiscard]] fs::path leases() const { return folder() / "leases"; }
   [[nodiscard]] fs::path parse_cache() const { return folder() / "parses.cache"; }
+  [[nodiscard]] fs::path release_parse_cache() const { return folder() / "release-parses.cache"; }
   [[nodiscard]] fs::path digest_cache() const { return folder() / "digests.cache"; }
 
   [[nodiscard]] bool exists() const;
@@ -28,7 +29,10 @@ struct Layout {
   void create() const;
 };
 
-/// One project in an open workspace, brought to the newest format. The layout must exist.
+/// The workspace's catalog, brought to the newest format.
+std::unique_ptr<Database> open_catalog(const Layout& layout);
+
+/// One project in an open workspace. The layout must exist.
 struct Store {
   explicit Store(const Layout& where);
 

@@ -4,6 +4,7 @@
 #include "compile/written_values.hpp"
 #include "read/snapshot.hpp"
 #include "refresh/method_check.hpp"
+#include "refresh/shared_table.hpp"
 #include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
@@ -15,8 +16,10 @@ namespace headrace::workspace {
 using project::NodeIndex;
 
 compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, const project::Definition& definition,
-                              const project::NodeSet& wanted) {
-  store::Store* store = workspace.find_store();
+                              const project::NodeSet& wanted, const decltype(compile::KnownColumns::settled)& settled) {
+  store::Store* store = definition.pins.empty() ? workspace.find_store() : &workspace.create_store();
+  std::optional<refresh::SharedRuns> shared;
+  if (store != nullptr) shared.emplace(*store, definition, workspace.now());
   store::FileDigests no_digests({});
   store::Parts no_parts(workspace.layout().parts(), no_digests);
   const Cancellation never;
@@ -25,6 +28,7 @@ compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, cons
 
   const auto of_source = [&](NodeIndex index) {
     const project::Node& node = definition.nodes[index];
+    if (node.shared) return refresh::SharedTable(*store, shared->pins(), node).columns();
     const store::Entry entry{.kind = node.kind, .name = node.name, .schema = node.schema};
     const auto last = store != nullptr ? last_landing(store->catalog, entry.identity()) : std::nullopt;
     return sources::columns_of(*node.source, last && last->landing ? &*last->landing : nullptr, site);
@@ -38,12 +42,16 @@ compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, cons
     return load_version(store->catalog, *entry->version, entry->name).schema;
   };
   return compile::bind_models(engine, definition, with_relatives(definition, wanted, project::Direction::Upstream),
-                              {of_source, of_last_run}, workspace.now());
+                              {of_source, of_last_run, settled}, workspace.now());
 }
 
 Checked check(Workspace& workspace, const project::Selection& selection, const std::vector<std::string>& vars) {
   engine::Engine engine(workspace.engine_options());
-  const project::Definition definition = workspace.load(engine, vars);
+  return check(workspace, engine, workspace.load(engine, vars), selection);
+}
+
+Checked check(Workspace& workspace, engine::Engine& engine, const project::Definition& definition,
+              const project::Selection& selection) {
   const project::NodeSet chosen = selection.chosen(definition);
   compile::Binding binding = bind_columns(workspace, engine, definition, chosen);
 
@@ -69,6 +77,7 @@ Checked check(Workspace& workspace, const project::Selection& selection, const s
   unit::check_cases(connection, definition, cases, {binding.schemas, project::NodeSet(chosen.size())},
                     binding.problems);
   if (!binding.problems.empty()) throw Error(std::move(binding.problems));
+  checked.schemas = std::move(binding.schemas);
   return checked;
 }
 

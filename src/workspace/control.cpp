@@ -34,9 +34,9 @@ store::Pointer pin(Workspace& workspace, std::string_view name, const std::vecto
     // Inside the transaction, so that no collection can expire the run before the pin is there.
     const read::Snapshot snapshot = read::open_run(store, name);
     read::require_complete(snapshot.run);
-    if (snapshot.run.replay)
-      throw Error(Code::InvalidValue,
-                  fmt("run {} replays the past, and never becomes live; read it with --run", snapshot.run.id.text));
+    if (!snapshot.run.is_refresh())
+      throw Error(Code::InvalidValue, fmt("run {} {}, and never becomes live; read it with --run", snapshot.run.id.text,
+                                          snapshot.run.replay ? "replays the past" : "is a preview"));
     if (models.empty()) set_pinned(store.catalog, snapshot.run.id);
     for (const std::string& model : models) {
       const store::Entry& entry = snapshot.manifest.at(model);

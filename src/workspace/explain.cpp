@@ -8,12 +8,19 @@
 #include "store/results.hpp"
 
 namespace headrace::workspace {
+namespace {
+
+std::vector<std::string> notices_on(const store::Run& run) {
+  return run.is_sampled() ? std::vector{read::sample_notice(run)} : std::vector<std::string>();
+}
+
+}  // namespace
 
 Explanation why(Workspace& workspace, std::string_view model, std::string_view run) {
   store::Store& store = workspace.store();
   const read::Snapshot snapshot = read::open_run(store, run);
   const store::Entry& entry = snapshot.manifest.at(model);
-  Explanation explanation{snapshot.run.id, snapshot.run.as_of};
+  Explanation explanation{.run = snapshot.run.id, .as_of = snapshot.run.as_of, .notices = notices_on(snapshot.run)};
 
   const Report report = report_of(store.catalog, snapshot.run, snapshot.manifest);
   const std::vector<TableReport>& tables = is_landed(entry.kind) ? report.sources : report.models;
@@ -46,7 +53,8 @@ StoredTable stored_table(Workspace& workspace, std::string_view model, std::stri
     throw Error(Code::UnknownModel, fmt("{} has no parts, since {}", entry.name,
                                         is_stored(entry.kind) ? "no run has built it yet" : "it is never stored"));
   }
-  return {snapshot.run.id, entry.name, load_version(store.catalog, *entry.version, entry.name), store.parts.folder()};
+  return {snapshot.run.id, entry.name, load_version(store.catalog, *entry.version, entry.name), store.parts.folder(),
+          notices_on(snapshot.run)};
 }
 
 }  // namespace headrace::workspace

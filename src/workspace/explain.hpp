@@ -24,6 +24,7 @@ struct Explanation {
   std::optional<RunId> computed_in;
   std::string computed_because;
   std::vector<InputRead> inputs;
+  std::vector<std::string> notices;
 };
 
 Explanation why(Workspace& workspace, std::string_view model, std::string_view run);
@@ -33,6 +34,7 @@ struct StoredTable {
   std::string name;
   engine::Version version;
   fs::path folder;
+  std::vector<std::string> notices;
 };
 
 StoredTable stored_table(Workspace& workspace, std::string_view model, std::string_view run);

@@ -2,6 +2,7 @@
 
 #include "store/pointer.hpp"
 #include "workspace/check.hpp"
+#include "workspace/served.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -33,11 +34,14 @@ std::unique_ptr<read::Reader> open_reader(Workspace& workspace, std::string_view
   const bool is_live = name == read::kLive;
   store::Store* store = workspace.find_store();
   std::optional<read::Snapshot> snapshot;
+  std::optional<Workspace> release;
   if (!is_live || (store != nullptr && load_pointer(store->catalog).live())) {
-    snapshot.emplace(read::open_run(workspace.store(), name));
-    read::require_complete(snapshot->run);
+    Served served = open_served(workspace, name);
+    snapshot.emplace(std::move(served.snapshot));
+    release = std::move(served.project);
   }
-  auto declared = [&workspace, is_live, has_run = snapshot.has_value()](const std::string& table) {
+  auto declared = [&workspace, release, is_live, has_run = snapshot.has_value()](const std::string& table) mutable {
+    if (auto columns = release ? declared_columns(*release, table, has_run) : std::nullopt) return columns;
     return is_live ? declared_columns(workspace, table, has_run) : std::nullopt;
   };
 

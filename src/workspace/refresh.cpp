@@ -1,11 +1,12 @@
 #include "workspace/refresh.hpp"
 
 #include "refresh/perform.hpp"
-#include "refresh/request_check.hpp"
 #include "refresh/turn.hpp"
 #include "store/collect.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
+#include "workspace/releases.hpp"
+#include "workspace/run_start.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -13,33 +14,6 @@ namespace {
 using store::State;
 
 constexpr auto kCollectEvery = std::chrono::hours(1);
-
-/// A definition, with the engine that parsed it.
-struct Frozen {
-  Frozen(const Workspace& workspace, const refresh::Request& request, const Resources& resources,
-         const refresh::Listener& listener)
-      : engine([&] {
-          engine::Options options = workspace.engine_options(true);
-          if (!resources.memory_limit.empty()) options.memory_limit = resources.memory_limit;
-          if (resources.threads > 0) options.threads = resources.threads;
-          options.track_progress = listener.on_progress != nullptr;
-          return options;
-        }()),
-        definition(workspace.load(engine, request.vars)) {
-    check_request(request, definition, workspace.now());
-  }
-
-  engine::Engine engine;
-  project::Definition definition;
-};
-
-void describe(store::Run& run, const refresh::Request& request) {
-  run.actor = request.actor;
-  run.replay = request.as_of.has_value();
-  run.vars = request.vars;
-  run.select = request.selection.select;
-  run.exclude = request.selection.exclude;
-}
 
 /// Stores a pending run, or finds the one that has the request's key.
 store::Lease enter(store::Store& store, const refresh::Request& request, Timestamp now, store::Run& run) {
@@ -63,21 +37,13 @@ void end_early(store::Store& store, store::Run& run, const Problem& problem) {
   update_run(store.catalog, run);
 }
 
-/// The live run's as-of time never goes back, even if the machine's clock does.
-Timestamp next_as_of(const store::Catalog& catalog, const store::Pointer& pointer, Timestamp now) {
-  return pointer.newest ? std::max(now, find_run(catalog, *pointer.newest).value().as_of + std::chrono::microseconds(1))
-                        : now;
-}
-
 }  // namespace
 
 Report run_refresh(Workspace& workspace, const refresh::Request& request, const Resources& resources,
                    const Cancellation& cancellation, const refresh::Listener& listener) {
   if (request.as_of > workspace.now())
     throw Error(Code::Usage, "--as-of reproduces the past; give a time that is not in the future");
-  if (!resources.memory_limit.empty() && !project::is_size(resources.memory_limit)) {
-    throw Error(Code::Usage, "--memory-limit must be a size, such as 500MB or 4GiB");
-  }
+  check_resources(resources);
   // Before the project is read, so that even the first refresh can keep its parses.
   if (workspace.config().problems.empty()) workspace.create_store();
   // A retry gets its answer whatever has become of the files.
@@ -85,7 +51,8 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
     if (const auto first = find_run_by_key(kept->catalog, request.key); first && is_final(first->state))
       return show(workspace, first->id.text);
   }
-  std::optional<Frozen> frozen(std::in_place, workspace, request, resources, listener);
+  Next next = next_to_run(workspace);
+  std::optional<Frozen> frozen(std::in_place, next.project, true, request, resources, listener);
   store::Store& store = workspace.store();
 
   store::Run run;
@@ -112,23 +79,28 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
     // Or a request that waited could publish older files over newer ones.
     try {
       workspace.reload();
-      frozen.emplace(workspace, request, resources, listener);
+      next = next_to_run(workspace);
+      frozen.emplace(next.project, true, request, resources, listener);
     } catch (const Error& error) {
       end_early(store, run, error.problem());
       throw;
     }
   }
+  if (!next.notice.empty()) listener.notice(next.notice);
   for (const std::string& notice : frozen->definition.notices) listener.notice(notice);
 
   const store::Pointer pointer = load_pointer(store.catalog);
   describe(run, request);
   run.state = State::Running;
   run.started_at = workspace.now();
-  run.as_of = request.as_of.value_or(next_as_of(store.catalog, pointer, run.started_at));
+  run.as_of = request.as_of.value_or(next_as_of(store.catalog, run.started_at));
   if (!update_run(store.catalog, run)) return show(workspace, run.id.text);
 
-  const store::Manifest manifest =
-      refresh::perform({frozen->definition, request, store, frozen->engine, *turn, is_cancelled, listener}, run);
+  const auto give_release = [&](store::Run& complete, const store::Manifest& made) {
+    if (!run.replay) complete.release = release_of_refresh(workspace, next, frozen->definition, made, run.actor);
+  };
+  const store::Manifest manifest = refresh::perform(
+      {frozen->definition, request, store, frozen->engine, *turn, is_cancelled, listener, give_release}, run);
   if (run.state == State::Complete && std::chrono::abs(workspace.now() - pointer.collected_at) >= kCollectEvery) {
     try {
       collect(store, *turn, frozen->definition.config, workspace.now(), false);

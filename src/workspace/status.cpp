@@ -6,10 +6,13 @@
 #include "read/snapshot.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
+#include "refresh/shared_table.hpp"
 #include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 #include "store/runs.hpp"
+#include "workspace/checkout.hpp"
+#include "workspace/served.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -19,7 +22,7 @@ using project::NodeIndex;
 void add_recent_runs(const store::Catalog& catalog, Status& status) {
   status.moving = store::open_runs(catalog);
   each_kept_run(catalog, [&](store::Run run) {
-    if (!is_final(run.state) || run.replay) return true;
+    if (!is_final(run.state) || !run.is_refresh()) return true;
     if (run.state != store::State::Complete) status.failure = std::move(run);
     return false;
   });
@@ -58,6 +61,7 @@ class Staleness {
 
  private:
   std::string of_source(const project::Node& node, const store::Entry& entry, TableStatus& table) {
+    if (node.shared) return of_shared(node, entry);
     const auto landed = store::landing_of(store_->catalog, entry.identity(), *entry.version);
     if (!landed || !landed->landing) return "its landing is no longer kept";
     table.landed_at = landed->committed_at;
@@ -66,6 +70,18 @@ class Staleness {
       return sources::waiting_changes(
           *node.source, *landed->landing,
           {workspace_.root(), workspace_.layout().workspace, engine_, store_->parts, never});
+    } catch (const Error& error) {
+      return error.problem().message;
+    }
+  }
+
+  std::string of_shared(const project::Node& node, const store::Entry& entry) {
+    try {
+      const refresh::SharedRuns runs(*store_, definition_, workspace_.now());
+      const refresh::SharedTable table(*store_, runs.pins(), node);
+      const auto now = table.version();
+      const bool is_same = now && now->content() == load_version(store_->catalog, *entry.version, entry.name).content();
+      return !table.has_data() ? table.origin() : is_same ? "" : "there are newer rows " + table.origin();
     } catch (const Error& error) {
       return error.problem().message;
     }
@@ -96,13 +112,14 @@ class Staleness {
   std::vector<bool> stale_;
 };
 
-project::Definition load_with_vars_of(const Workspace& workspace, engine::Engine& engine,
-                                      const std::optional<store::Run>& run) {
-  std::vector<std::string> vars = run ? run->vars : std::vector<std::string>();
-  std::erase_if(vars, [&](const std::string& assignment) {
-    return !workspace.config().vars.contains(project::var_named_in(assignment));
-  });
-  return workspace.load(engine, vars);
+/// Where a refresh would be refused, the working files.
+Next what_would_run(Workspace& workspace) {
+  try {
+    return next_to_run(workspace);
+  } catch (const Error& error) {
+    const bool diverged = error.code() == Code::PatchConflict;
+    return {workspace, checkout_of(workspace).newest, true, diverged ? error.what() : ""};
+  }
 }
 
 }  // namespace
@@ -113,19 +130,23 @@ Status status(Workspace& workspace) {
   std::optional<read::Snapshot> live;
   if (store != nullptr) {
     status.pointer = load_pointer(store->catalog);
+    status.serving = serving_release(store->catalog);
     add_recent_runs(store->catalog, status);
     if (status.pointer.live()) status.live = live.emplace(read::open_run(*store, read::kLive)).run;
   }
 
-  engine::Engine engine(workspace.engine_options());
+  const Next next = what_would_run(workspace);
+  if (!next.notice.empty()) status.notices.push_back(next.notice);
+  if (next.newest) status.newest_release = next.newest->number;
+  engine::Engine engine(next.project.engine_options());
   std::optional<project::Definition> definition;
   try {
-    definition = load_with_vars_of(workspace, engine, status.live);
+    definition = load_with_vars_of(next.project, engine, status.live);
   } catch (const Error& error) {
     status.problems = error.problems();
   }
   status.files_differ =
-      live && (!definition || !store::release_has(store->catalog, live->run.release, *definition->files));
+      next.newest && (!definition || !next.publishes || next.newest->files != store::id_of(*definition->files));
   if (definition) {
     Staleness(workspace, engine, *definition, live ? &*live : nullptr).add_tables(status);
   } else if (live) {

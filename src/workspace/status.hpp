@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "store/pointer.hpp"
+#include "store/releases.hpp"
 #include "store/run.hpp"
 #include "workspace/report.hpp"
 
@@ -31,12 +32,16 @@ struct Status {
   std::vector<store::Run> moving;
   /// The newest run that ended, if it did not complete.
   std::optional<store::Run> failure;
-  /// The working files are not the live run's release.
+  /// What readers get, and what a refresh would go on from.
+  std::optional<store::ReleaseNumber> serving;
+  std::optional<store::ReleaseNumber> newest_release;
+  /// The working files are not the newest release.
   bool files_differ = false;
   /// What is wrong with the working files. If anything is, staleness is unknown.
   std::vector<Problem> problems;
   std::vector<TableStatus> sources;
   std::vector<TableStatus> models;
+  std::vector<std::string> notices;
 };
 
 /// What is live, and how it stands against the working files and the sources as they are now. Lands nothing.

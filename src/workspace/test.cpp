@@ -17,7 +17,7 @@ TestReport run_tests(const Workspace& workspace, const TestRequest& request) {
   const engine::Options options = workspace.engine_options();
   engine::Engine engine(options);
   const project::Definition definition =
-      load_definition(workspace.root(), with_vars(workspace.config(), request.vars), engine, {});
+      load_definition(workspace.root(), with_vars(workspace.config(), request.vars), engine, {}, workspace.makings());
 
   std::vector<Problem> problems;
   std::vector<unit::Case> cases = unit::load_cases(definition, request.selection.chosen(definition), problems);

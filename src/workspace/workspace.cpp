@@ -6,6 +6,7 @@
 #include "base/fmt.hpp"
 #include "read/snapshot.hpp"
 #include "store/runs.hpp"
+#include "workspace/neighbours.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -49,8 +50,34 @@ void Workspace::reload() {
   config_ = project::read_config(root_);
 }
 
+Workspace Workspace::with(project::Files files, project::Pins pins) const {
+  Workspace other = *this;
+  const project::ProjectFile* config = find_file(files, project::kConfigFile);
+  other.config_ = project::parse_config(config != nullptr ? config->text : "");
+  other.files_ = std::make_shared<const project::Files>(std::move(files));
+  other.pins_ = std::move(pins);
+  return other;
+}
+
+project::Files Workspace::files() const {
+  if (files_) return *files_;
+  if (config_.text.empty()) require_valid_config();
+  std::vector<Problem> problems;
+  project::Files files = project::read_project_files(root_, config_.text, problems);
+  if (!problems.empty()) throw Error(std::move(problems));
+  return files;
+}
+
+project::Makings Workspace::makings() const {
+  return {files_, neighbours_of(layout_, pins_)};
+}
+
 project::Definition Workspace::load(engine::Engine& engine, const std::vector<std::string>& vars) const {
-  return load_definition(root_, with_vars(config_, vars), engine, layout_.project.empty() ? "" : layout_.parse_cache());
+  return load_definition(root_, with_vars(config_, vars), engine,
+                         layout_.project.empty() ? ""
+                         : files_                ? layout_.release_parse_cache()
+                                                 : layout_.parse_cache(),
+                         makings());
 }
 
 engine::Options Workspace::engine_options(bool holds_turn) const {
@@ -66,7 +93,7 @@ engine::Options Workspace::engine_options(bool holds_turn) const {
 store::Store* Workspace::find_store() {
   if (layout_.project.empty()) require_valid_config();
   if (store_ || !layout_.exists()) return store_.get();
-  store_ = std::make_unique<store::Store>(layout_);
+  store_ = std::make_shared<store::Store>(layout_);
   try {
     close_dead_runs(store_->catalog, store_->leases);
   } catch (const Error& error) {

@@ -29,7 +29,15 @@ class Workspace {
   /// Reads headrace.yaml again.
   void reload();
 
-  /// The working files as they are now, with `vars` overridden. Throws all that is wrong with them.
+  /// The same project with other files than the working ones, such as a release's or a patch's. A shared project that
+  /// `pins` lacks is taken at its newest release.
+  [[nodiscard]] Workspace with(project::Files files, project::Pins pins) const;
+
+  /// Its files as they are now. Throws if any cannot be read.
+  [[nodiscard]] project::Files files() const;
+  [[nodiscard]] project::Makings makings() const;
+
+  /// Its files as they are now, with `vars` overridden. Throws all that is wrong with them.
   project::Definition load(engine::Engine& engine, const std::vector<std::string>& vars = {}) const;
 
   /// For work that holds the project's turn, or for work that goes on beside it.
@@ -46,7 +54,10 @@ class Workspace {
   Clock clock_;
   project::Config config_;
   store::Layout layout_;
-  std::unique_ptr<store::Store> store_;
+  std::shared_ptr<store::Store> store_;
+  /// Both are empty for the working files.
+  std::shared_ptr<const project::Files> files_;
+  std::optional<project::Pins> pins_;
 };
 
 }  // namespace headrace::workspace

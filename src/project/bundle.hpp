@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "project/project_files.hpp"
+
+namespace headrace::project {
+
+/// A release in one file, for another workspace.
+struct Bundle {
+  std::string project;
+  std::string release;
+  Files files;
+};
+
+void write_bundle(const fs::path& file, const Bundle& bundle);
+
+/// Throws `InvalidBundle` unless it is whole, and holds only files that belong to a project.
+Bundle read_bundle(const fs::path& file);
+
+}  // namespace headrace::project

@@ -1,0 +1,151 @@
+#include "read/row_diff.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/change.hpp"
+#include "engine/exact.hpp"
+#include "engine/quote.hpp"
+
+namespace headrace::read {
+namespace {
+
+using engine::Column;
+using engine::Version;
+
+/// In its SQL, the compared columns are c0, c1 and so on.
+class Comparison {
+ public:
+  Comparison(const Version& before, const Version& after, const std::vector<std::string>& key) {
+    for (const Column& column : after.schema) {
+      const Column* old = find_column(before.schema, column.name);
+      if (old == nullptr) continue;
+      const std::string name = engine::quote_name(column.name);
+      const bool retyped = old->type != column.type;
+      selected_.push_back(fmt("{} AS c{}", retyped ? fmt("CAST({} AS VARCHAR)", name) : name, columns_.size()));
+      // Either side may still bring a collation.
+      columns_.push_back({column.name, retyped ? std::string(engine::kCollatedText) : column.type});
+    }
+    diff_.columns = names_of(columns_);
+    diff_.changed_in.resize(columns_.size());
+    if (std::ranges::all_of(key, [&](const std::string& name) { return find_column(columns_, name) != nullptr; }))
+      diff_.key = key;
+    diff_.rows_read = before.rows() + after.rows();
+  }
+
+  RowDiff run(engine::Engine& engine, const Version& before, const Version& after, const std::filesystem::path& folder,
+              int examples) {
+    if (columns_.empty() || diff_.rows_read == 0) {
+      diff_.added = after.rows();
+      diff_.removed = before.rows();
+      return diff_;
+    }
+    engine::Connection connection(engine);
+    connection.execute(fmt("CREATE OR REPLACE TEMP TABLE pairs AS WITH delta AS MATERIALIZED ({}) {}",
+                           delta_sql(scan_sql(before, folder), scan_sql(after, folder)), pairs_sql()));
+    count(connection);
+    if (diff_.changed > 0) add_examples(connection, true, true, examples);
+    if (diff_.added > 0) add_examples(connection, false, true, examples);
+    if (diff_.removed > 0) add_examples(connection, true, false, examples);
+    connection.execute("DROP TABLE pairs");
+    return diff_;
+  }
+
+ private:
+  template <class Spell>
+  [[nodiscard]] std::string each(const Spell& spell) const {
+    std::vector<std::string> terms;
+    terms.reserve(columns_.size());
+    for (std::size_t i = 0; i < columns_.size(); ++i) terms.push_back(spell(i));
+    return join(terms);
+  }
+
+  /// Each row that the versions do not have equally often, with how many more `n` the later one has.
+  [[nodiscard]] std::string delta_sql(const std::string& before, const std::string& after) const {
+    const auto forms = [&](std::size_t i) { return exact_forms(fmt("c{}", i), columns_[i]); };
+    return fmt(
+        "SELECT {0}, sum(side)::BIGINT AS n FROM (SELECT {1}, -1 AS side FROM ({2}) UNION ALL SELECT {1}, 1 FROM "
+        "({3})) "
+        "GROUP BY {4} HAVING n <> 0",
+        each([&](std::size_t i) {
+          return forms(i).size() == 1 && !columns_[i].collated() ? fmt("c{}", i) : fmt("first(c{0}) AS c{0}", i);
+        }),
+        join(selected_), before, after, each([&](std::size_t i) { return join(forms(i)); }));
+  }
+
+  /// Sets lost rows, as a0, a1…, beside the gained rows with their keys, as b0, b1…. Where a key repeats, they pair
+  /// in order.
+  [[nodiscard]] std::string pairs_sql() const {
+    std::vector<std::string> forms;
+    std::vector<std::string> same{diff_.key.empty() ? "a.place = -b.place" : "a.place = b.place"};
+    for (const std::string& name : diff_.key) {
+      const Column* column = find_column(columns_, name);
+      const std::string alias = fmt("c{}", column - columns_.data());
+      forms.append_range(exact_forms(alias, *column));
+      same.push_back(same_sql("a." + alias, "b." + alias, *column));
+    }
+    const std::string window =
+        forms.empty() ? ""
+                      : fmt("PARTITION BY {} ORDER BY {}", join(forms), each([](auto i) { return fmt("c{}", i); }));
+    const auto side = [&](std::string_view sign) {
+      return fmt(
+          "(SELECT *, row_number() OVER ({}) AS place FROM (SELECT *, unnest(range(abs(n))) FROM delta WHERE n {} 0))",
+          window, sign);
+    };
+    return fmt(
+        "SELECT a.place IS NOT NULL AS lost, b.place IS NOT NULL AS gained, {} FROM {} AS a FULL JOIN {} AS b ON {}",
+        each([](auto i) { return fmt("a.c{0} AS a{0}, b.c{0} AS b{0}", i); }), side("<"), side(">"),
+        join(same, " AND "));
+  }
+
+  void count(engine::Connection& connection) {
+    const auto counted_where = [](const std::string& condition) {
+      return fmt("(count(*) FILTER ({}))::VARCHAR", condition);
+    };
+    const std::string by_column = each([&](std::size_t i) {
+      return counted_where(fmt("lost AND gained AND NOT ({})", same_sql(fmt("a{}", i), fmt("b{}", i), columns_[i])));
+    });
+    const engine::TextRow counts =
+        connection
+            .texts(fmt("SELECT {}, {}, {}, {} FROM pairs", by_column, counted_where("NOT lost"),
+                       counted_where("NOT gained"), counted_where("lost AND gained")))
+            .at(0);
+    auto next = counts.begin();
+    for (std::int64_t& count : diff_.changed_in) count = std::stoll(**next++);
+    for (std::int64_t* count : {&diff_.added, &diff_.removed, &diff_.changed}) *count = std::stoll(**next++);
+  }
+
+  void add_examples(engine::Connection& connection, bool lost, bool gained, int limit) {
+    const auto texts = [&](char side) { return each([&](auto i) { return fmt("{}{}::VARCHAR", side, i); }); };
+    const std::string order = each([&](auto i) { return fmt("{}{}", gained ? 'b' : 'a', i); });
+    for (const engine::TextRow& row :
+         connection.texts(fmt("SELECT {}, {} FROM pairs WHERE lost = {} AND gained = {} ORDER BY {} LIMIT {}",
+                              texts('a'), texts('b'), lost, gained, order, limit))) {
+      Example& example = diff_.examples.emplace_back();
+      const auto middle = row.begin() + std::ssize(columns_);
+      if (lost) example.before.emplace(row.begin(), middle);
+      if (gained) example.after.emplace(middle, row.end());
+    }
+  }
+
+  engine::Schema columns_;
+  std::vector<std::string> selected_;
+  RowDiff diff_;
+};
+
+}  // namespace
+
+std::pair<Version, Version> unshared(const Version& before, const Version& after) {
+  if (before.schema != after.schema) return {before, after};
+  engine::Change change = change_between(before, after);
+  return {before.with(std::move(change.removed)), after.with(std::move(change.added))};
+}
+
+RowDiff diff_rows(engine::Engine& engine, const Version& before, const Version& after,
+                  const std::filesystem::path& folder, const std::vector<std::string>& key, int examples) {
+  return Comparison(before, after, key).run(engine, before, after, folder, examples);
+}
+
+}  // namespace headrace::read

@@ -1,0 +1,194 @@
+#include "refresh/forecast.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "checks/contract.hpp"
+#include "project/graph.hpp"
+#include "refresh/kept_version.hpp"
+#include "refresh/past.hpp"
+#include "refresh/planner.hpp"
+#include "refresh/shared_table.hpp"
+#include "refresh/standings.hpp"
+#include "sources/land.hpp"
+#include "store/objects.hpp"
+#include "store/results.hpp"
+
+namespace headrace::refresh {
+namespace {
+
+using engine::Version;
+using project::Kind;
+using store::Entry;
+
+/// A slot gets a version where the rows to come are known. Elsewhere its content matches no key.
+class Forecaster {
+ public:
+  explicit Forecaster(Execution& execution)
+      : execution_(execution), catalog_(execution.store.catalog), nodes_(execution.slots.size()) {}
+
+  std::vector<Foreseen> run() && {
+    for (NodeIndex i = 0; i < nodes_.size(); ++i) {
+      const Entry& entry = execution_.manifest.entries[i];
+      if (is_model(entry.kind) && !is_stored(entry.kind)) foresee_view(i);
+      if (!is_stored(entry.kind)) continue;
+      const Entry* before = execution_.slots[i].before;
+      const std::optional<Version> served = version_of(before);
+      if (served) nodes_[i].before = served->schema;
+      if (entry.standing != store::Standing::Fresh) {
+        nodes_[i].reason = entry.standing == store::Standing::Pinned ? "pinned to an earlier run" : "not selected";
+        settle(i, version_of(execution_.slots[i].kept));
+      } else if (is_landed(entry.kind)) {
+        foresee_source(i, served);
+      } else {
+        foresee_table(i, served);
+      }
+    }
+    return std::move(nodes_);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Version> version_of(const Entry* entry) const {
+    return entry != nullptr && entry->version ? find_version(catalog_, *entry->version) : std::nullopt;
+  }
+
+  void settle(NodeIndex index, std::optional<Version> version) {
+    if (!version) return;
+    const Entry* before = execution_.slots[index].before;
+    nodes_[index].after = version->schema;
+    nodes_[index].differs = before == nullptr || before->version != version->id();
+    execution_.settle(index, *std::move(version));
+  }
+
+  /// Readers get what passes the checks, which is known only if those have seen these very rows.
+  void settle_checked(NodeIndex index, const Version& computed, const std::optional<Version>& served) {
+    const project::Node& node = execution_.definition.nodes[index];
+    const Entry* before = execution_.slots[index].before;
+    nodes_[index].after = computed.schema;
+    if (std::ranges::none_of(node.header.contract.checks, &project::Check::gates)) return settle(index, computed);
+    if (before != nullptr && before->computed() == computed.id() &&
+        before->contract == checks::digest_of(node.header.columns))
+      settle(index, served);
+  }
+
+  void foresee_view(NodeIndex index) {
+    const Entry* before = execution_.slots[index].before;
+    if (before != nullptr && !before->view_columns.empty()) nodes_[index].before = before->view_columns;
+    nodes_[index].differs = before == nullptr || before->sql != execution_.manifest.entries[index].sql;
+    if (nodes_[index].differs) nodes_[index].reason = before == nullptr ? "new" : "SQL changed";
+  }
+
+  void foresee_source(NodeIndex index, const std::optional<Version>& served) {
+    const project::Node& node = execution_.definition.nodes[index];
+    Foreseen& source = nodes_[index];
+    std::optional<Version> landed;
+    if (node.shared) {
+      const SharedTable table(execution_.store, execution_.run.shared, node);
+      landed = table.version();
+      if (!landed || !served || landed->content() != served->content()) source.reason = table.origin();
+    } else if (auto last = last_landing(catalog_, execution_.manifest.entries[index].identity());
+               last && last->landing) {
+      source.reason = sources::waiting_changes(*node.source, *last->landing,
+                                               {execution_.definition.root, execution_.store.layout.workspace,
+                                                execution_.engine, execution_.store.parts, execution_.stop});
+      if (source.reason.empty()) landed = std::move(last->landing->version);
+    } else {
+      source.reason = "new";
+    }
+    if (!source.reason.empty()) source.prospect = Prospect::Run;
+    if (landed) settle_checked(index, *landed, served);
+  }
+
+  void foresee_table(NodeIndex index, const std::optional<Version>& served) {
+    const project::Node& node = execution_.definition.nodes[index];
+    const bool has_past = keeps_past(node.header.method);
+    const Entry* before = has_past ? execution_.slots[index].past : execution_.slots[index].before;
+    const std::optional<Version> current =
+        before != nullptr && before->computed() ? find_version(catalog_, *before->computed()) : std::nullopt;
+    store::KeyParts parts = key_parts_of(node, execution_.capture());
+    const bool is_same = current && before->key == key_of(parts);
+    const auto previous = current && !is_same ? find_result(catalog_, before->key.value()) : std::nullopt;
+    const std::vector<Difference> found = previous ? differences(previous->parts, parts) : std::vector<Difference>();
+
+    std::optional<Version> kept = current;
+    Match match = Match::Current;
+    if (!is_same && !(has_past && previous && found.empty())) {
+      store::KeyParts with_past = parts;
+      if (has_past) with_past.push_back(past_part(node.header.method, current, execution_.run.id));
+      kept = find_kept(execution_.store, key_of(with_past));
+      match = kept ? Match::Earlier : Match::None;
+    } else if (!execution_.store.parts.intact(*current)) {
+      match = Match::Damaged;
+    }
+    const Step step = plan_step({parts, match, previous ? &previous->parts : nullptr, execution_.request.everything,
+                                 [&](const std::string& identity) { return news_of(node, identity); }});
+    Foreseen& model = nodes_[index];
+    model.reason = !current && match == Match::None ? "new" : step.reason;
+    if (step.move == Move::Reuse) {
+      if (step.reason.empty()) model.reason = "nothing that it reads changed";
+      return settle_checked(index, *kept, served);
+    }
+    const bool only_may = step.move == Move::TryShortcuts && std::ranges::all_of(found, [&](const Difference& each) {
+                            return is_uncertain(input_named(node, each.part().name));
+                          });
+    model.prospect = only_may ? Prospect::Maybe : Prospect::Run;
+    const double seconds = before == nullptr ? 0 : step.move == Move::Compute ? before->full_seconds : before->seconds;
+    if (seconds > 0) model.seconds = seconds;
+  }
+
+  [[nodiscard]] NodeIndex input_named(const project::Node& node, const std::string& identity) const {
+    return *std::ranges::find(node.inputs, identity,
+                              [&](NodeIndex input) { return execution_.manifest.entries[input].identity(); });
+  }
+
+  /// Whether the input may yet turn out to have the rows that it had.
+  [[nodiscard]] bool is_uncertain(NodeIndex input) const {
+    return !execution_.slots[input].version &&
+           !(is_landed(execution_.definition.nodes[input].kind) && nodes_[input].prospect == Prospect::Run);
+  }
+
+  [[nodiscard]] std::string news_of(const project::Node& node, const std::string& identity) const {
+    const NodeIndex input = input_named(node, identity);
+    if (is_uncertain(input)) return "may change";
+    return is_landed(execution_.definition.nodes[input].kind) ? nodes_[input].reason : "";
+  }
+
+  Execution& execution_;
+  const store::Catalog& catalog_;
+  std::vector<Foreseen> nodes_;
+};
+
+std::vector<std::string> names_lost(const store::Manifest& before, const store::Manifest& after) {
+  std::set<std::string> known;
+  for (const Entry& entry : after.entries) known.insert_range(spellings_of(entry.kind, entry.schema, entry.table));
+  std::vector<std::string> lost;
+  for (const Entry& entry : before.entries) {
+    if (!is_model(entry.kind) && entry.kind != Kind::Seed) continue;
+    const std::string name = spellings_of(entry.kind, entry.schema, entry.table).front();
+    if (!known.contains(name)) lost.push_back(name);
+  }
+  return lost;
+}
+
+}  // namespace
+
+Forecast forecast(store::Store& store, engine::Engine& engine, const project::Definition& definition,
+                  const Request& request, Timestamp now) {
+  const SharedRuns shared(store, definition, now);
+  const store::Run run{.as_of = now, .shared = shared.pins()};
+  store::Manifest manifest = compile::outline_of(definition);
+  Journal unused(store);
+  Forecast forecast;
+  store.database->transact(store::Access::Read, [&] {
+    const Predecessors predecessors = load_predecessors(store.catalog, definition, run);
+    Execution execution(definition, request, run, store, engine, unused, manifest);
+    assign_standings(execution, predecessors);
+    assign_pasts(execution, predecessors.newest);
+    forecast = {Forecaster(execution).run(), names_lost(predecessors.newest, manifest)};
+  });
+  return forecast;
+}
+
+}  // namespace headrace::refresh

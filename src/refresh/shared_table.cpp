@@ -1,0 +1,114 @@
+#include "refresh/shared_table.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "engine/part_writer.hpp"
+#include "engine/quote.hpp"
+#include "refresh/kept_version.hpp"
+#include "store/objects.hpp"
+#include "store/releases.hpp"
+#include "store/runs.hpp"
+
+namespace headrace::refresh {
+
+SharedTable::SharedTable(store::Store& store, const std::vector<store::SharedPin>& pins, const project::Node& node)
+    : store_(store),
+      node_(node),
+      pin_(*std::ranges::find(pins, node.schema, &store::SharedPin::project)),
+      catalog_{*store.database, node.schema},
+      parts_(store::Layout{store.layout.workspace, node.schema}.parts()) {
+  if (!pin_.run) return;
+  run_ = find_run(catalog_, *pin_.run).value();
+  manifest_ = load_manifest(catalog_, run_.manifest.value());
+  const store::Entry* entry = manifest_.find(node.table);
+  if (entry != nullptr && (entry->version || (entry->kind == project::Kind::View && entry->key))) entry_ = entry;
+}
+
+/// The other project's names, clock and time zone need an engine of their own.
+template <class Work>
+auto SharedTable::on_view(engine::Options options, const Work& work) const {
+  options.timezone = manifest_.timezone;
+  engine::Engine engine(std::move(options));
+  compile::Scope scope(engine, manifest_, run_.as_of, [this](std::uint32_t index) {
+    const store::Entry& input = manifest_.entries[index];
+    return scan_sql(load_version(catalog_, input.version.value(), input.name), parts_);
+  });
+  engine::Connection connection(engine);
+  scope.supply(connection, entry_ - manifest_.entries.data());
+  return work(
+      connection,
+      engine::Query{.sql = "FROM " + engine::quote_name(entry_->table), .untyped_nulls = true, .collations = true});
+}
+
+engine::Schema SharedTable::columns() const {
+  if (const auto known = version()) return known->schema;
+  return on_view({}, [](engine::Connection& connection, const engine::Query& query) {
+    return engine::BoundQuery(connection, query).schema();
+  });
+}
+
+std::optional<engine::Version> SharedTable::version() const {
+  if (entry_ != nullptr)
+    return entry_->version ? load_version(catalog_, *entry_->version, node_.name) : find_kept(store_, view_key());
+  engine::Schema schema = load_release(catalog_, store::ReleaseNumber::of(pin_.release)).offers.at(node_.table);
+  if (schema.empty())
+    throw Error(Code::NoRun, fmt("the columns of {} are unknown; refresh project {} first", node_.name, pin_.project));
+  return engine::Version{std::move(schema)};
+}
+
+std::string SharedTable::origin() const {
+  if (entry_ != nullptr) return fmt("from run {} of project {}", run_.id.text, pin_.project);
+  if (pin_.run) return fmt("no data yet, since run {} of project {} did not build it", run_.id.text, pin_.project);
+  return fmt("no data yet, since project {} has no run that fits its release {}", pin_.project, pin_.release);
+}
+
+RunKey SharedTable::view_key() const {
+  Hasher hasher;
+  hasher.add(node_.name).add(run_.manifest.value()).add(engine::Engine::version());
+  if (std::ranges::any_of(manifest_.entries, &store::Entry::reads_clock)) hasher.add(run_.id.text);
+  return {hasher.finish()};
+}
+
+void SharedTable::link_parts(const engine::Version& version) const {
+  for (const engine::Part& part : version.files()) {
+    const fs::path own = store_.parts.path(part);
+    std::error_code failure;
+    fs::create_hard_link(parts_ / part.file, own, failure);
+    if (failure) fs::copy_file(parts_ / part.file, own, fs::copy_options::skip_existing, failure);
+    if (store_.parts.intact(part)) continue;
+    store_.parts.discard(part);
+    throw Error(Code::Damaged, fmt("a part of {} is missing or damaged; refresh project {}", node_.name, pin_.project));
+  }
+}
+
+engine::Version SharedTable::take(Execution& execution, NodeIndex index) const {
+  std::optional<engine::Version> known = version();
+  if (!known) {
+    const fs::path file = store_.parts.new_path(execution.run.id);
+    const engine::Options options{.memory_limit = execution.definition.config.memory_limit,
+                                  .spill_folder = store_.layout.spill() / file.stem()};
+    known = on_view(options, [&](engine::Connection& connection, const engine::Query& query) {
+      return write_part(connection, query, file).version;
+    });
+    store_.parts.adopt(known->parts.at(0));
+    keep_under(execution, view_key(), *known);
+    return *known;
+  }
+  execution.manifest.entries[index].grows = entry_ != nullptr && entry_->grows;
+  const store::Entry* before = execution.slots[index].before;
+  if (before != nullptr && before->version == known->id() && store_.parts.intact(*known)) return *known;
+  link_parts(*known);
+  execution.journal.add(known->files(), [version = *known](const store::Catalog& own) { put_version(own, version); });
+  return *known;
+}
+
+SharedRuns::SharedRuns(const store::Store& store, const project::Definition& definition, Timestamp as_of) {
+  for (const auto& [project, release] : definition.pins) {
+    store::HeldPin held = pin_shared_run(store, project, release, as_of);
+    pins_.push_back(std::move(held.pin));
+    leases_.push_back(std::move(held.lease));
+  }
+}
+
+}  // namespace headrace::refresh

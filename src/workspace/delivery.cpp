@@ -1,0 +1,73 @@
+#include "workspace/delivery.hpp"
+
+#include "base/fmt.hpp"
+#include "project/bundle.hpp"
+#include "store/objects.hpp"
+#include "workspace/patch_edits.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+/// Returns false if there is a project already.
+bool found_project(const fs::path& folder, const project::Bundle& bundle) {
+  try {
+    std::ignore = Workspace(folder);
+    return false;
+  } catch (const Error& error) {
+    if (error.code() != Code::NoProject) throw;
+  }
+  for (const project::ProjectFile& file : bundle.files) {
+    if (fs::exists(folder / file.path))
+      throw Error(Code::AlreadyExists, "the bundle would overwrite this file; install it in an empty folder",
+                  file.path);
+  }
+  write_changes(folder, project::changes_between({}, bundle.files));
+  return true;
+}
+
+project::Files last_delivered(Workspace& workspace, const std::string& project) {
+  std::map<store::ReleaseNumber, Digest> deliveries;
+  for (const store::Patch& patch : patches_in(workspace)) {
+    if (patch.state == store::PatchState::Published && patch.delivery && patch.delivery->project == project)
+      deliveries[store::ReleaseNumber::of(patch.release)] = patch.delivery->files;
+  }
+  return deliveries.empty() ? project::Files() : load_files(workspace.store().catalog, deliveries.rbegin()->second);
+}
+
+}  // namespace
+
+Exported export_bundle(Workspace& workspace, const std::string& release, const fs::path& file) {
+  std::optional<store::Release> chosen = checkout_of(workspace).newest;
+  if (!chosen) throw Error(Code::UnknownRelease, "there is no release yet; make one with `headrace publish`");
+  if (!release.empty()) chosen = load_release(workspace.store().catalog, store::ReleaseNumber::of(release));
+  const project::Bundle bundle{workspace.layout().project, chosen->number.text(), files_of(workspace, chosen)};
+  const fs::path path = file.empty() ? workspace.root() / fmt("{}-{}.bundle", bundle.project, bundle.release) : file;
+  write_bundle(path, bundle);
+  return {path, bundle.release, std::ssize(bundle.files)};
+}
+
+PatchView install_bundle(const fs::path& folder, const fs::path& file, PatchName which) {
+  const project::Bundle bundle = project::read_bundle(file);
+  if (which.name.empty()) which.name = fmt("{}-{}", bundle.project, bundle.release);
+  check_name(which.name);
+  const bool founds = found_project(folder, bundle);
+  Workspace workspace(folder);
+  store::Store& store = workspace.create_store();
+  store.database->transact(store::Access::DurableWrite, [&] {
+    project::Changes changes = changes_between(last_delivered(workspace, bundle.project), bundle.files);
+    if (changes.empty()) {
+      throw Error(Code::AlreadyExists,
+                  fmt("release {} of {} has nothing that was not delivered already", bundle.release, bundle.project));
+    }
+    store::Patch patch = new_patch(workspace, which);
+    patch.description = fmt("Release {} of {}", bundle.release, bundle.project);
+    patch.revision = 1;
+    patch.changes = std::move(changes);
+    patch.delivery = {bundle.project, bundle.release, put_files(store.catalog, bundle.files),
+                      founds && !newest_release(store.catalog)};
+    put_patch(store.catalog, patch);
+  });
+  return show_patch(workspace, which);
+}
+
+}  // namespace headrace::workspace

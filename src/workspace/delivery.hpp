@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "workspace/patches.hpp"
+
+// Releases that travel from one workspace to another.
+namespace headrace::workspace {
+
+struct Exported {
+  fs::path file;
+  std::string release;
+  std::int64_t files = 0;
+};
+
+/// Writes a release's files as a bundle. An empty `release` is the newest, and an empty `file` is named for it.
+Exported export_bundle(Workspace& workspace, const std::string& release, const fs::path& file);
+
+/// Makes a draft of what the bundle changes since the last delivery that was published here, so that local changes
+/// stay. An empty name is taken from the bundle. A `folder` with no project also gets the bundle's files.
+PatchView install_bundle(const fs::path& folder, const fs::path& file, PatchName which);
+
+}  // namespace headrace::workspace

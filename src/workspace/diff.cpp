@@ -1,0 +1,112 @@
+#include "workspace/diff.hpp"
+
+#include <set>
+
+#include "base/fmt.hpp"
+#include "read/snapshot.hpp"
+#include "store/objects.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using store::Entry;
+
+std::vector<std::string> key_of(const Entry& entry) {
+  if (!entry.past) return entry.keys.unique.empty() ? std::vector<std::string>() : entry.keys.unique.front();
+  std::vector<std::string> key = entry.past->key;
+  if (entry.past->method == project::Method::History) key.emplace_back("valid_from");
+  return key;
+}
+
+class Comparer {
+ public:
+  Comparer(Workspace& workspace, const std::string& timezone, int examples, Diff& diff)
+      : store_(workspace.store()),
+        engine_([&] {
+          engine::Options options = workspace.engine_options();
+          options.timezone = timezone;
+          return options;
+        }()),
+        examples_(examples),
+        diff_(diff) {}
+
+  /// One of them may be null.
+  void add(const Entry* before, const Entry* after) {
+    const Entry& entry = after != nullptr ? *after : *before;
+    if (entry.kind == project::Kind::Macro) return;
+    if (!is_stored(entry.kind)) {
+      if (before == nullptr || after == nullptr) {
+        diff_.views.push_back({entry.name, before == nullptr ? "added" : "removed"});
+      } else if (auto columns = column_changes(before->view_columns, after->view_columns);
+                 before->sql != after->sql || !columns.empty()) {
+        diff_.views.push_back({.name = entry.name, .change = "changed", .columns = std::move(columns)});
+      }
+      return;
+    }
+    if (before != nullptr && !before->version) before = nullptr;
+    if (after != nullptr && !after->version) after = nullptr;
+    if (before != nullptr && after != nullptr) return compare(*before, *after);
+    if (after != nullptr) diff_.tables.push_back({entry.name, "added", std::nullopt, after->rows});
+    if (before != nullptr) diff_.tables.push_back({entry.name, "removed", before->rows});
+  }
+
+ private:
+  void compare(const Entry& before, const Entry& after) {
+    if (before.version != after.version) {
+      const engine::Version old = load_version(store_.catalog, *before.version, before.name);
+      const engine::Version now = load_version(store_.catalog, *after.version, after.name);
+      const auto [lost, gained] = read::unshared(old, now);
+      read::require_intact(store_.parts, lost, before.name);
+      read::require_intact(store_.parts, gained, after.name);
+      TableDiff table{after.name,
+                      "changed",
+                      before.rows,
+                      after.rows,
+                      column_changes(old.schema, now.schema),
+                      read::diff_rows(engine_, lost, gained, store_.parts.folder(),
+                                      key_of(after).empty() ? key_of(before) : key_of(after), examples_)};
+      if (!table.columns.empty() || table.rows->added + table.rows->removed + table.rows->changed > 0)
+        return diff_.tables.push_back(std::move(table));
+    }
+    ++diff_.same;
+  }
+
+  store::Store& store_;
+  engine::Engine engine_;
+  int examples_;
+  Diff& diff_;
+};
+
+}  // namespace
+
+Diff diff(Workspace& workspace, std::string_view before, std::string_view after, const std::vector<std::string>& names,
+          int examples) {
+  const read::Snapshot old = read::open_run(workspace.store(), before);
+  const read::Snapshot now = read::open_run(workspace.store(), after);
+  Diff diff{old.run, now.run};
+  for (const store::Run* run : {&old.run, &now.run}) {
+    read::require_complete(*run);
+    if (run->is_sampled()) diff.notices.push_back(read::sample_notice(*run));
+  }
+  if (old.run.is_sampled() != now.run.is_sampled())
+    diff.notices.emplace_back("rows outside the sample show as differences; compare with `headrace preview --full`");
+
+  std::set<std::string> chosen;
+  for (const std::string& name : names) {
+    const Entry* entry = old.manifest.find(name);
+    chosen.insert((entry != nullptr ? *entry : now.manifest.at(name)).identity());
+  }
+  const auto is_chosen = [&](const Entry& entry) { return chosen.empty() || chosen.contains(entry.identity()); };
+  Comparer comparer(workspace, now.manifest.timezone, examples, diff);
+  const auto earlier = now.manifest.counterparts_in(old.manifest);
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    if (is_chosen(now.manifest.entries[i])) comparer.add(earlier[i], &now.manifest.entries[i]);
+  }
+  const auto later = old.manifest.counterparts_in(now.manifest);
+  for (std::size_t i = 0; i < later.size(); ++i) {
+    if (later[i] == nullptr && is_chosen(old.manifest.entries[i])) comparer.add(&old.manifest.entries[i], nullptr);
+  }
+  return diff;
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,110 @@
+#include "workspace/releases.hpp"
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "store/objects.hpp"
+#include "workspace/check.hpp"
+#include "workspace/served.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using project::NodeIndex;
+using store::Release;
+
+bool is_release_of(const std::optional<Release>& release, const Digest& files, const project::Definition& definition) {
+  return release && release->files == files && release->pins == definition.pins;
+}
+
+/// Inside a write transaction. `columns_of` gives none for a model whose columns are unknown.
+Release add_release(Workspace& workspace, const project::Definition& definition, const std::optional<Release>& after,
+                    const Publication& publication, const std::function<engine::Schema(NodeIndex)>& columns_of) {
+  const store::Catalog& catalog = workspace.store().catalog;
+  if (const auto newest = newest_release(catalog); newest && (!after || after->number != newest->number)) {
+    throw Error(Code::Busy, fmt("release {} was published meanwhile, and this would replace it unseen; try again",
+                                newest->number.text()));
+  }
+  Release release{
+      .number = !after              ? store::ReleaseNumber{1, 0}
+                : publication.major ? store::ReleaseNumber{after->number.major + 1, 0}
+                                    : store::ReleaseNumber{after->number.major, after->number.minor + 1},
+      .files = put_files(catalog, *definition.files, after.transform([](auto& each) { return each.files; })),
+      .published_at = workspace.now(),
+      .actor = publication.actor,
+      .patch = publication.patch,
+      .pins = definition.pins,
+      .shared = definition.config.shared};
+  for (NodeIndex i = 0; release.shared && i < definition.nodes.size(); ++i) {
+    const project::Node& node = definition.nodes[i];
+    if (node.kind == project::Kind::Table || node.kind == project::Kind::View)
+      release.offers[lower(node.table)] = columns_of(i);
+  }
+  put_release(catalog, release);
+  return release;
+}
+
+}  // namespace
+
+Published publish_files(Workspace& workspace, project::Files files, const std::optional<Release>& newest,
+                        const Publication& publication, const std::function<void(const Release&)>& also) {
+  Workspace project = workspace.with(std::move(files), project::Pins());
+  engine::Engine engine(project.engine_options());
+  const project::Definition definition = project.load(engine);
+  if (definition.config.name != workspace.layout().project) {
+    throw Error(Code::InvalidValue,
+                fmt("a release cannot rename project {} to {}", workspace.layout().project, definition.config.name),
+                project::kConfigFile, 1);
+  }
+  const Checked checked = check(project, engine, definition, {});
+
+  Published published{.notices = checked.notices};
+  store::Store& store = workspace.create_store();
+  store.database->transact(store::Access::DurableWrite, [&] {
+    published.is_new = publication.major || !publication.patch.empty() ||
+                       !is_release_of(newest, store::id_of(*definition.files), definition);
+    const auto columns_of = [&](NodeIndex index) { return checked.schemas[index].value_or(engine::Schema()); };
+    published.release =
+        published.is_new ? add_release(workspace, definition, newest, publication, columns_of) : *newest;
+    also(published.release);
+  });
+  published.serving = serving_release(store.catalog);
+  return published;
+}
+
+Published publish(Workspace& workspace, const Publication& publication, bool force) {
+  if (!workspace.config().problems.empty()) check(workspace, {}, {});
+  const Checkout checkout = checkout_of(workspace);
+  project::Files files = workspace.files();
+  if (!force && !has_patches(workspace, checkout, files)) {
+    throw Error(Code::PatchConflict,
+                fmt("the working files lack what was published as {}; bring that in with `headrace "
+                    "pull`, or undo it with --force",
+                    join(checkout.patches)));
+  }
+  return publish_files(workspace, std::move(files), checkout.newest, publication,
+                       [&](const Release& release) { note_checkout(workspace, release.number); });
+}
+
+std::string release_of_refresh(Workspace& workspace, const Next& next, const project::Definition& definition,
+                               const store::Manifest& manifest, const std::string& actor) {
+  if (!next.publishes) return next.newest.value().number.text();
+  const store::Catalog& catalog = workspace.store().catalog;
+  const Digest files = store::id_of(*definition.files);
+  std::optional<Release> release = next.newest;
+  if (!is_release_of(release, files, definition)) release = newest_release(catalog);
+  if (!is_release_of(release, files, definition)) {
+    release = add_release(workspace, definition, next.newest, {actor}, [&](NodeIndex index) {
+      const store::Entry& entry = manifest.entries[index];
+      return entry.version ? load_version(catalog, *entry.version, entry.name).schema : engine::Schema();
+    });
+  }
+  note_checkout(workspace, release->number);
+  return release->number.text();
+}
+
+Releases list_releases(Workspace& workspace) {
+  const store::Store* store = workspace.find_store();
+  return store == nullptr ? Releases() : Releases{releases_after(store->catalog), serving_release(store->catalog)};
+}
+
+}  // namespace headrace::workspace

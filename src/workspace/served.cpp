@@ -1,0 +1,103 @@
+#include "workspace/served.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "compile/render.hpp"
+#include "refresh/planner.hpp"
+#include "refresh/run_key.hpp"
+#include "store/pointer.hpp"
+#include "store/results.hpp"
+#include "store/runs.hpp"
+#include "workspace/checkout.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using project::NodeIndex;
+using store::Aspect;
+
+store::ReleaseNumber release_serving(const store::Catalog& catalog, const store::Run& live) {
+  const auto own = store::ReleaseNumber::of(live.release);
+  return load_pointer(catalog).pinned ? own : newest_release(catalog, own.major).value().number;
+}
+
+/// What the definition has changed about a table since `entry` was computed. Rows and the clock are no part of that.
+std::string redefinition(const store::Catalog& catalog, const project::Node& node, const store::Entry& entry,
+                         const refresh::Capture& capture) {
+  const auto result = find_result(catalog, entry.key.value());
+  if (!result) return "";
+  const store::KeyParts now = key_parts_of(node, capture);
+  std::vector<refresh::Difference> found = refresh::differences(result->parts, now);
+  std::erase_if(found, [](const refresh::Difference& difference) {
+    return difference.before != nullptr && difference.now != nullptr &&
+           std::ranges::contains(std::array{Aspect::Input, Aspect::Clock, Aspect::Volatile, Aspect::Engine},
+                                 difference.part().aspect);
+  });
+  return refresh::explain(found);
+}
+
+/// Gives the snapshot the definition's names, with the versions that it has for them.
+void redefine(Workspace& workspace, const project::Definition& definition, read::Snapshot& snapshot) {
+  const store::Catalog& catalog = workspace.store().catalog;
+  const project::Files files =
+      files_of(workspace, load_release(catalog, store::ReleaseNumber::of(snapshot.run.release)));
+  store::Manifest manifest = compile::outline_of(definition);
+  manifest.timezone = snapshot.manifest.timezone;
+  const refresh::Capture capture{definition, manifest, [](NodeIndex) { return Digest(); }};
+  const auto counterparts = manifest.counterparts_in(snapshot.manifest);
+  for (NodeIndex i = 0; i < counterparts.size(); ++i) {
+    const project::Node& node = definition.nodes[i];
+    store::Entry& entry = manifest.entries[i];
+    const auto waiting = std::ranges::find_if(node.inputs, [&](NodeIndex input) {
+      return snapshot.stale.contains(input) || !manifest.entries[input].version;
+    });
+    // It was bound when it was published, to the columns that these inputs still have.
+    if (node.kind == project::Kind::View && waiting == node.inputs.end()) entry.key.emplace();
+    const store::Entry* old = counterparts[i];
+    if (old == nullptr || !old->version) continue;
+    entry.take_rows_of(*old);
+
+    std::string cause = node.kind == project::Kind::Table ? redefinition(catalog, node, *old, capture) : "";
+    const project::ProjectFile* file = find_file(files, node.file);
+    if (node.kind == project::Kind::Seed && (file == nullptr || file->digest != node.facts.digest))
+      cause = "its file changed";
+    if (cause.empty() && waiting != node.inputs.end()) cause = definition.nodes[*waiting].name + " is stale";
+    if (!cause.empty()) snapshot.stale[i] = std::move(cause);
+  }
+  snapshot.manifest = std::move(manifest);
+}
+
+}  // namespace
+
+std::optional<store::ReleaseNumber> serving_release(const store::Catalog& catalog) {
+  return load_pointer(catalog).live().transform(
+      [&](const RunId& live) { return release_serving(catalog, find_run(catalog, live).value()); });
+}
+
+Served open_served(Workspace& workspace, std::string_view name) {
+  store::Store& store = workspace.store();
+  Served served{read::open_run(store, name)};
+  read::Snapshot& snapshot = served.snapshot;
+  read::require_complete(snapshot.run);
+  if (name != read::kLive) return served;
+  const store::ReleaseNumber number = release_serving(store.catalog, snapshot.run);
+  if (number.text() == snapshot.run.release) return served;
+
+  const Workspace& project = served.project.emplace(at_release(workspace, load_release(store.catalog, number)));
+  engine::Engine engine(project.engine_options());
+  redefine(workspace, load_with_vars_of(project, engine, snapshot.run), snapshot);
+  snapshot.later_release = number.text();
+  return served;
+}
+
+project::Definition load_with_vars_of(const Workspace& workspace, engine::Engine& engine,
+                                      const std::optional<store::Run>& run) {
+  std::vector<std::string> vars = run ? run->vars : std::vector<std::string>();
+  std::erase_if(vars, [&](const std::string& assignment) {
+    return !workspace.config().vars.contains(project::var_named_in(assignment));
+  });
+  return workspace.load(engine, vars);
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,102 @@
+"""What `publish` does, and what readers see afterwards."""
+
+import signal
+
+import pytest
+
+from tests.stories.project import ENDLESS, view
+
+
+def numbers(project):
+    return [release["release"] for release in project.json("releases")["releases"]]
+
+
+def test_publish_validates_and_starts_no_run(shop):
+    shop.models(total="select nope from large")
+    error = shop.refusal("publish", exits=2)
+    assert (error["code"], error["file"]) == ("SQL_ERROR", "models/total.sql")
+    assert numbers(shop) == []
+
+    shop.models(total="select sum(amount) as amount from large")
+    assert shop.json("publish")["release"] == "1.0"
+    assert not shop.json("publish")["new"]
+    assert shop.runs() == []
+    assert shop.refresh()["release"] == "1.0"
+    assert numbers(shop) == ["1.0"]
+
+
+def test_a_minor_release_serves_at_once_on_the_last_run(shop):
+    first = shop.refresh()["run"]
+    shop.models(
+        large="select id, amount, amount * 2 as twice from orders where amount > 20",
+        fresh_view=view("select count(*) as n from orders"),
+        waiting_view=view("select twice from large"),
+        new_table="select 1 as one",
+    )
+    shop.remove("models/names.sql")
+    assert shop.json("publish")["serving"] == "1.1"
+    # The release, and not the working files, is what readers get.
+    shop.remove("models/new_table.sql")
+    shop.models(fresh_view="this is no SQL")
+
+    answer = shop.json("query", "from fresh_view")
+    assert (answer["rows"], answer["run"], answer["notices"]) == ([[3]], first, [])
+    answer = shop.json("query", "from new_table")
+    assert (answer["columns"], answer["rows"]) == (["one"], [])
+    assert "no data yet" in answer["notices"][0]
+    answer = shop.json("query", "from total")
+    assert answer["rows"] == [[40]]
+    assert "stale" in answer["notices"][0]
+    assert "SQL changed" in shop.json("query", "from large")["notices"][0]
+    error = shop.refusal("query", "from waiting_view")
+    assert (error["code"], error["file"]) == ("WAITS_FOR_REFRESH", "models/waiting_view.sql")
+    assert shop.refusal("query", "from names")["code"] == "UNKNOWN_TABLE"
+
+    assert shop.rows("from names order by 1", "--run", first) == [("Ann",), ("Bob",)]
+
+
+def test_readers_stay_on_their_major_line_until_the_next_has_a_run(shop):
+    shop.models(label=view("select 'one' as line"))
+    shop.refresh()
+    shop.models(label=view("select 'one, mended' as line"))
+    shop.json("publish")
+    shop.models(label=view("select 'two' as line"))
+    published = shop.json("publish", "--major")
+    assert (published["release"], published["serving"]) == ("2.0", "1.1")
+    assert shop.value("from label") == "one, mended"
+
+    shop.models(broken="select error('no') as x")
+    shop.refresh(exits=1)
+    assert shop.value("from label") == "one, mended"
+    status = shop.json("status")
+    assert (status["release"], status["serving"], status["newest_release"]) == ("1.0", "1.1", "2.0")
+
+    shop.remove("models/broken.sql")
+    assert shop.refresh()["release"] == "2.0"
+    assert shop.value("from label") == "two"
+
+
+def test_a_pinned_run_keeps_its_own_release(shop):
+    shop.models(label=view("select 'old' as line"))
+    first = shop.refresh()["run"]
+    shop.models(label=view("select 'new' as line"))
+    shop.refresh()
+    shop.run("pin", first)
+    assert shop.value("from label") == "old"
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_refresh_does_not_replace_a_release_that_was_published_meanwhile(shop, edited):
+    shop.refresh()
+    shop.models(slow=ENDLESS.replace("1000000000000000", "100000000"))
+    if not edited:
+        shop.json("publish")
+    process, _ = shop.start_refresh("--threads", "1")
+    process.send_signal(signal.SIGSTOP)
+    shop.models(label=view("select 1 as one"))
+    newest = shop.json("publish")["release"]
+    process.send_signal(signal.SIGCONT)
+    report = shop.finish(process, exits=int(edited))
+    assert report["error"]["code"] == "BUSY" if edited else report["release"] == "1.1"
+    assert numbers(shop)[0] == newest
+    assert shop.value("from label") == 1
