@@ -8,12 +8,34 @@
 #include "engine/change.hpp"
 #include "engine/exact.hpp"
 #include "engine/quote.hpp"
+#include "engine/thinned.hpp"
 
 namespace headrace::read {
 namespace {
 
 using engine::Column;
 using engine::Version;
+
+/// Queries for the rows that may differ.
+struct Sides {
+  std::string before;
+  std::string after;
+  /// Of parts whose deletion lists changed, this counts only as many as they lost or gained in all.
+  std::int64_t rows = 0;
+};
+
+Sides sides_of(const Version& before, const Version& after, const std::filesystem::path& folder) {
+  engine::Change change{after.parts, before.parts};
+  const engine::Thinned thinned = before.schema == after.schema ? take_thinned(after, change) : engine::Thinned();
+  const Version lost = before.with(std::move(change.removed));
+  const Version gained = after.with(std::move(change.added));
+  Sides sides{scan_sql(lost, folder), scan_sql(gained, folder), lost.rows() + gained.rows()};
+  if (thinned.after.parts.empty()) return sides;
+  sides.before += " UNION ALL " + listed_rows_sql(thinned.before, thinned.after, folder);
+  sides.after += " UNION ALL " + listed_rows_sql(thinned.after, thinned.before, folder);
+  sides.rows += std::abs(thinned.before.rows() - thinned.after.rows());
+  return sides;
+}
 
 /// In its SQL, the compared columns are c0, c1 and so on.
 class Comparison {
@@ -32,24 +54,30 @@ class Comparison {
     diff_.changed_in.resize(columns_.size());
     if (std::ranges::all_of(key, [&](const std::string& name) { return find_column(columns_, name) != nullptr; }))
       diff_.key = key;
-    diff_.rows_read = before.rows() + after.rows();
   }
 
   RowDiff run(engine::Engine& engine, const Version& before, const Version& after, const std::filesystem::path& folder,
               int examples) {
-    if (columns_.empty() || diff_.rows_read == 0) {
+    if (columns_.empty() || before.rows() + after.rows() == 0) {
       diff_.added = after.rows();
       diff_.removed = before.rows();
       return diff_;
     }
+    const Sides sides = sides_of(before, after, folder);
+    diff_.rows_read = sides.rows;
     engine::Connection connection(engine);
-    connection.execute(fmt("CREATE OR REPLACE TEMP TABLE pairs AS WITH delta AS MATERIALIZED ({}) {}",
-                           delta_sql(scan_sql(before, folder), scan_sql(after, folder)), pairs_sql()));
+    // Rows that only came, or only went, need no matching and no memory.
+    const bool one_sided = before.rows() == 0 || after.rows() == 0;
+    const std::string_view relation = one_sided ? "VIEW" : "TABLE";
+    connection.execute(
+        fmt("CREATE TEMP {} pairs AS {}", relation,
+            one_sided ? unpaired_sql(sides, after.rows() > 0)
+                      : fmt("WITH delta AS MATERIALIZED ({}) {}", delta_sql(sides.before, sides.after), pairs_sql())));
     count(connection);
     if (diff_.changed > 0) add_examples(connection, true, true, examples);
     if (diff_.added > 0) add_examples(connection, false, true, examples);
     if (diff_.removed > 0) add_examples(connection, true, false, examples);
-    connection.execute("DROP TABLE pairs");
+    connection.execute(fmt("DROP {} pairs", relation));
     return diff_;
   }
 
@@ -98,6 +126,12 @@ class Comparison {
         "SELECT a.place IS NOT NULL AS lost, b.place IS NOT NULL AS gained, {} FROM {} AS a FULL JOIN {} AS b ON {}",
         each([](auto i) { return fmt("a.c{0} AS a{0}, b.c{0} AS b{0}", i); }), side("<"), side(">"),
         join(same, " AND "));
+  }
+
+  [[nodiscard]] std::string unpaired_sql(const Sides& sides, bool gained) const {
+    return fmt("SELECT {} AS lost, {} AS gained, {} FROM (SELECT {} FROM ({}))", !gained, gained,
+               each([](auto i) { return fmt("c{0} AS a{0}, c{0} AS b{0}", i); }), join(selected_),
+               gained ? sides.after : sides.before);
   }
 
   void count(engine::Connection& connection) {

@@ -27,7 +27,7 @@ struct RowDiff {
   /// For each column, the changed rows that differ in it.
   std::vector<std::int64_t> changed_in;
   std::vector<Example> examples;
-  /// Of both versions together.
+  /// Those that were compared, of both versions together.
   std::int64_t rows_read = 0;
 };
 

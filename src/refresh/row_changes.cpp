@@ -2,55 +2,24 @@
 
 #include <algorithm>
 
-#include "base/fmt.hpp"
-#include "base/text.hpp"
+#include "engine/thinned.hpp"
 #include "refresh/row_difference.hpp"
 
 namespace headrace::refresh {
-namespace {
 
 using engine::Change;
 using engine::Part;
 using engine::Version;
 
-/// The rows of `from` that `to`, which has the same files in the same order, lists as deleted.
-std::vector<Part> listed_rows(Draft& draft, const Version& from, const Version& to) {
-  const auto positions = [&](const Version& version) {
-    std::vector<std::string> lists{"SELECT 0 AS part, 0::BIGINT AS row WHERE false"};
-    for (std::size_t i = 0; i < version.parts.size(); ++i) {
-      const Version list{{{"row", "BIGINT"}}, version.parts[i].deletions};
-      if (!list.parts.empty()) lists.push_back(fmt("SELECT {}, row FROM ({})", i, draft.scan(list)));
-    }
-    return join(lists, " UNION ALL ");
-  };
-  Version whole = from;
-  for (Part& part : whole.parts) part.deletions.clear();
-  return draft
-      .write_as(from.schema, fmt("FROM ({}) AS r SEMI JOIN (({}) EXCEPT ({})) AS l "
-                                 "ON r.headrace_row = l.row AND r.headrace_part = l.part",
-                                 draft.placed_scan(whole), positions(to), positions(from)))
-      .parts;
-}
-
-}  // namespace
-
 Change RowChanges::take_thinned(const Version& table, Change& change) {
-  Version before = table.with({});
-  Version after = table.with({});
-  std::map<std::string, Part> gone;
-  for (const Part& part : change.removed) gone.emplace(part.file, part);
-  std::erase_if(change.added, [&](const Part& part) {
-    const auto old = gone.find(part.file);
-    if (old == gone.end() || old->second.digest != part.digest) return false;
-    before.parts.push_back(gone.extract(old).mapped());
-    after.parts.push_back(part);
-    return true;
-  });
+  const auto [before, after] = engine::take_thinned(table, change);
   if (after.parts.empty()) return {};
-  std::erase_if(change.removed, [&](const Part& part) { return !gone.contains(part.file); });
-  Change rows{.removed = listed_rows(draft_, before, after)};
+  const auto listed_rows = [&](const Version& from, const Version& to) {
+    return draft_.write_as(from.schema, listed_rows_sql(from, to, execution_.store.parts.folder())).parts;
+  };
+  Change rows{.removed = listed_rows(before, after)};
   // Lists only grow, unless the table went back to an earlier version.
-  if (before.rows() - rows.rows() != after.rows()) rows.added = listed_rows(draft_, after, before);
+  if (before.rows() - rows.rows() != after.rows()) rows.added = listed_rows(after, before);
   return rows;
 }
 

@@ -101,7 +101,7 @@ class Runner {
 
 std::vector<Case> load_cases(const project::Definition& definition, const project::NodeSet& chosen,
                              std::vector<Problem>& problems) {
-  std::vector<Test> tests = read_tests(definition.root, definition.config, problems);
+  std::vector<Test> tests = read_tests(*definition.files, definition.config, problems);
   std::unordered_map<std::string, NodeIndex> models;
   for (NodeIndex i = 0; !tests.empty() && i < definition.nodes.size(); ++i) {
     const project::Node& node = definition.nodes[i];

@@ -104,18 +104,13 @@ class TestReader {
 
 }  // namespace
 
-std::vector<std::string> list_test_files(const fs::path& root) {
-  std::vector<std::string> paths = project::list_project_files(root, "tests", ".yaml");
-  paths.append_range(project::list_project_files(root, "tests", ".yml"));
-  std::ranges::sort(paths);
-  return paths;
-}
-
-std::vector<Test> read_tests(const fs::path& root, const project::Config& config, std::vector<Problem>& problems) {
+std::vector<Test> read_tests(const project::Files& files, const project::Config& config,
+                             std::vector<Problem>& problems) {
   TestReader reader(config, problems);
-  for (const std::string& path : list_test_files(root)) {
+  for (const auto& [path, text, digest] : files) {
+    if (!path.starts_with("tests/")) continue;
     try {
-      reader.read_file(Yaml::parse(project::read_project_file(root, path, project::kMostYamlBytes), path), path);
+      reader.read_file(Yaml::parse(text, path), path);
     } catch (const Error& error) {
       problems.push_back(error.problem());
     }

@@ -8,6 +8,7 @@
 #include "base/time.hpp"
 #include "engine/version.hpp"
 #include "project/config.hpp"
+#include "project/project_files.hpp"
 #include "project/rows.hpp"
 
 namespace headrace::unit {
@@ -44,10 +45,8 @@ struct Test {
   }
 };
 
-/// The files under tests/, relative to the project.
-std::vector<std::string> list_test_files(const fs::path& root);
-
 /// Adds to `problems` all that is wrong with their form.
-std::vector<Test> read_tests(const fs::path& root, const project::Config& config, std::vector<Problem>& problems);
+std::vector<Test> read_tests(const project::Files& files, const project::Config& config,
+                             std::vector<Problem>& problems);
 
 }  // namespace headrace::unit

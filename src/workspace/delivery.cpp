@@ -1,6 +1,8 @@
 #include "workspace/delivery.hpp"
 
+#include <algorithm>
 #include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "project/bundle.hpp"
 #include "store/objects.hpp"
 #include "workspace/patch_edits.hpp"
@@ -25,6 +27,21 @@ bool found_project(const fs::path& folder, const project::Bundle& bundle) {
   return true;
 }
 
+/// The address of a webhook is all that it takes to post to it.
+void refuse_secrets(const project::Bundle& bundle) {
+  const project::Webhook hook = project::parse_config(find_file(bundle.files, project::kConfigFile)->text).notify;
+  const auto is_variable = [](const std::string& text) { return text.contains("${"); };
+  const auto is_safe = [&](const auto& header) {
+    return is_variable(header.second) || lower(header.first) == "content-type";
+  };
+  if ((hook.url.empty() || is_variable(hook.url)) && std::ranges::all_of(hook.headers, is_safe)) return;
+  throw Error(
+      Code::InvalidBundle,
+      fmt("release {} spells out an address or header under 'notify', and a bundle holds no secrets; take it from a "
+          "variable, as in ${{WEBHOOK_URL}}, and publish again",
+          bundle.release));
+}
+
 project::Files last_delivered(Workspace& workspace, const std::string& project) {
   std::map<store::ReleaseNumber, Digest> deliveries;
   for (const store::Patch& patch : patches_in(workspace)) {
@@ -42,6 +59,7 @@ Exported export_bundle(Workspace& workspace, const std::string& release, const f
   if (!release.empty()) chosen = load_release(workspace.store().catalog, store::ReleaseNumber::of(release));
   const project::Bundle bundle{workspace.layout().project, chosen->number.text(), files_of(workspace, chosen)};
   const fs::path path = file.empty() ? workspace.root() / fmt("{}-{}.bundle", bundle.project, bundle.release) : file;
+  refuse_secrets(bundle);
   write_bundle(path, bundle);
   return {path, bundle.release, std::ssize(bundle.files)};
 }

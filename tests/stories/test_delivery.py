@@ -63,6 +63,15 @@ def test_the_patch_shows_where_both_sides_changed_the_same_thing(shop, customer)
     assert customer.value("from total") == 400
 
 
+def test_a_webhook_that_is_spelled_out_stays_at_home(shop):
+    shop.configure(notify="https://hooks.example/secret")
+    shop.run("publish")
+    assert shop.refusal("export", "bundle")["code"] == "INVALID_BUNDLE"
+    shop.configure(notify="${HOOK}")
+    shop.run("publish")
+    assert shop.json("export", "bundle")["release"] == "1.1"
+
+
 def test_what_is_no_whole_bundle_is_refused_and_writes_nothing(shop, tmp_path):
     assert shop.refusal("export", "bundle")["code"] == "UNKNOWN_RELEASE"
     shop.refresh()

@@ -115,3 +115,23 @@ def test_shared_parts_are_not_read_and_the_counts_are_those_of_all_rows(project)
                 (old - new).total(),
             )
         before = after
+
+
+def test_of_a_part_that_lost_rows_only_those_are_compared(project):
+    project.models(
+        users=with_header("select range as id, 0 as n from range(60000)", kind="merge", key=["id"])
+    )
+    runs = [project.refresh()["run"]]
+    for n in (1, 2):
+        project.models(
+            users=with_header(f"select {n}::bigint as id, {n} as n", kind="merge", key=["id"])
+        )
+        runs.append(project.refresh()["run"])
+    for before, after, changed in ((0, 1, 1), (0, 2, 2), (2, 1, 1)):
+        [table] = project.json("diff", runs[before], runs[after])["tables"]
+        assert (table["rows_added"], table["rows_removed"], table["rows_changed"]) == (
+            0,
+            0,
+            changed,
+        )
+        assert table["rows_read"] < 10
