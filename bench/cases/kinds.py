@@ -1,4 +1,4 @@
-"""Interval, merge and history models, beside what a dbt user would write for each."""
+"""Interval, merge and history models, beside what users of the peers would write for each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import duckdb
 from bench.contenders.contender import Contender, Step
 from bench.contenders.dbt import Dbt, Dbt2
 from bench.contenders.headrace import Headrace
+from bench.contenders.sqlmesh import DailySqlMesh
 from bench.race import race
 from bench.report import results_table, section
 from bench.settings import Settings
@@ -31,6 +32,8 @@ class Kind:
     dbt_file: str
     # Around the model's SQL.
     dbt_text: str
+    # None is by time.
+    sqlmesh_kind: str | None
     # Must give the same answer on every tool.
     summary: str
 
@@ -42,6 +45,7 @@ INTERVAL = Kind(
     "models/result.sql",
     "{{ config(materialized='incremental', incremental_strategy='append') }}\nfrom (SQL)\n"
     "{% if is_incremental() %} where day > (select max(day) from {{ this }}) {% endif %}",
+    None,
     "select count(*), sum(users)::bigint from result",
 )
 MERGE = Kind(
@@ -49,6 +53,7 @@ MERGE = Kind(
     "{kind: merge, key: id}",
     "models/result.sql",
     "{{ config(materialized='incremental', unique_key='id') }}\nSQL",
+    "INCREMENTAL_BY_UNIQUE_KEY (unique_key id)",
     "select count(*), sum(cents)::bigint from result",
 )
 HISTORY = Kind(
@@ -57,6 +62,7 @@ HISTORY = Kind(
     "snapshots/result.sql",
     "{% snapshot result %}{{ config(unique_key='id', strategy='check', check_cols='all') }}\n"
     "SQL\n{% endsnapshot %}",
+    "SCD_TYPE_2_BY_COLUMN (unique_key id, columns [plan, cents])",
     MERGE.summary,
 )
 
@@ -92,7 +98,14 @@ def _contenders(kind: Kind) -> Sequence[type[Contender]]:
     class Theirs2(Theirs, Dbt2):
         pass
 
-    return Ours, Theirs, Theirs2
+    class Theirs3(DailySqlMesh):
+        def write_model(self, model: Model) -> None:
+            if kind.sqlmesh_kind:
+                self.write_kind(model, kind.sqlmesh_kind)
+            else:
+                self.write_by_time(model, "day")
+
+    return Ours, Theirs, Theirs2, Theirs3
 
 
 def _compare(kind: Kind, workload: Workload, settings: Settings) -> str:

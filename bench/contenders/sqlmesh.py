@@ -6,6 +6,7 @@ from bench.contenders.contender import Step
 from bench.contenders.peer import SCHEMA, Peer
 from bench.timing import Command
 from bench.workload import Model
+from bench.workloads.heavy import LATER_DAY
 
 
 class SqlMesh(Peer):
@@ -24,10 +25,12 @@ class SqlMesh(Peer):
         self.write_models()
 
     def write_model(self, model: Model) -> None:
-        kind = "VIEW" if model.is_view else "FULL"
+        self.write_kind(model, "VIEW" if model.is_view else "FULL")
+
+    def write_kind(self, model: Model, kind: str, around: str = "SQL") -> None:
         sql = self.workload.translate(model, lambda name: f"{SCHEMA}.{name}")
-        header = f"MODEL (name {SCHEMA}.{model.name}, kind {kind});"
-        self.write_file(f"models/{model.name}.sql", f"{header}\n{sql}\n")
+        header = f"MODEL (name {SCHEMA}.{model.name}, kind {kind}, start '2026-01-01');"
+        self.write_file(f"models/{model.name}.sql", f"{header}\n{around.replace('SQL', sql)}\n")
 
     def command(self, step: Step) -> Command:
         plan = [
@@ -43,3 +46,16 @@ class SqlMesh(Peer):
             for name in self.workload.readers_of_later_files():
                 plan += ["--restate-model", f"{SCHEMA}.{name}"]
         return [self.programs / "sqlmesh", *plan]
+
+
+class DailySqlMesh(SqlMesh):
+    """Builds up to the later day of `heavy`, and then runs a day later, as its cron would."""
+
+    def write_by_time(self, model: Model, column: str) -> None:
+        window = f"select * from (SQL) as t where {column} between @start_ts and @end_ts"
+        self.write_kind(model, f"INCREMENTAL_BY_TIME_RANGE (time_column {column})", window)
+
+    def command(self, step: Step) -> Command:
+        if step is Step.FIRST:
+            return [*super().command(step), "--execution-time", str(LATER_DAY)]
+        return [self.programs / "sqlmesh", "run", "--end", str(LATER_DAY)]

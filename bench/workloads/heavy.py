@@ -1,5 +1,6 @@
 """A few large models over events in daily files."""
 
+from datetime import date
 from pathlib import Path
 
 import duckdb
@@ -7,6 +8,8 @@ import duckdb
 from bench.workload import Model, Source, Workload, draw, generate, literal
 
 USERS = 100_000
+# With the usual 30 days.
+LATER_DAY = date(2026, 1, 31)
 
 MODELS = [
     Model(

@@ -13,6 +13,14 @@ FILTERS = [
     "k in (select k from raw.dim)",
     "not exists (select 1 from raw.dim z where z.k = id % 5)",
     "v >= (select min(w) from raw.dim)",
+    "k not in (select k from raw.dim where w = 3)",
+    "exists (from raw.dim z where z.k = t.k and z.w > t.v)",
+    "not exists (from raw.events z where z.id = t.id and z.s <> t.s)",
+    "id in (select id from raw.events group by id having count(*) > 1)",
+    "v >= (select avg(x) from raw.events z where t.day = day)",
+    "(k in (select k from raw.dim)) is null or s = 'a'",
+    "true",
+    "true",
     "true",
 ]
 JOINS = ["join", "join", "left join", "left join", "right join", "full join"]
@@ -42,8 +50,8 @@ MACROS = "create macro doubled(n) as n * 2; create macro spread(n) as max(n) - m
 
 
 def pick(chance, tables):
-    """Favours the source, since a table without a shortcut leaves its readers without one."""
-    return tables[0] if chance.random() < 0.6 else chance.choice(tables)
+    """The source, or the model before."""
+    return tables[0] if chance.random() < 0.3 else tables[-1]
 
 
 def rows_query(chance, tables):
@@ -55,9 +63,9 @@ def rows_query(chance, tables):
     looked_up = "e.id, e.k, e.day, e.v, e.x, d.label as s"
     return chance.choice(
         [
-            f"select id + 1 as id, k, day, v, x * 2 as x, upper(s) as s from {a} where {where}",
-            f"with c as (select * from {a} where {where}) select {COLUMNS} from c",
-            f"select {COLUMNS} from {a} union all select {COLUMNS} from {b} where {where}",
+            f"select id + 1 as id, k, day, v, x * 2 as x, upper(s) as s from {a} t where {where}",
+            f"with c as (select * from {a} t where {where}) select {COLUMNS} from c",
+            f"select {COLUMNS} from {a} union all select {COLUMNS} from {b} t where {where}",
             f"select {COLUMNS} from {a} union all select 0, 0, null, 0, 0, 'total'",
             f"select {COLUMNS} from {a} union select {COLUMNS} from {b}",
             f"select unnest([id, -id]) as id, k, day, v, x, s from {a}",
@@ -76,9 +84,21 @@ def rows_query(chance, tables):
             f"select {COLUMNS} from {a} qualify rank() over (partition by {key} order by id) <= 2",
             f"select distinct on (day) {COLUMNS} from {a} order by {COLUMNS}",
             f"select {COLUMNS} from (select *, rank() over (partition by {key} order by v) as r"
-            f" from {a} where {where}) where r = 1",
+            f" from {a} t where {where}) where r = 1",
             f"select id, k, day, v, sum(x) over (order by id) as x, s from {a}",
             f"select distinct {COLUMNS} from {a}",
+            f"select id, k, day, lag(v) over (partition by {key} order by {COLUMNS}) as v, x, s"
+            f" from {a}",
+            f"select e.id, e.k, e.day, e.v, f.x, e.s from {a} e {join}"
+            f" (select id, sum(x) as x from {b} group by id) f using (id)",
+            f"select {looked_up} from {a} e left join (from raw.dim qualify rank() over"
+            f" (partition by {chance.choice(['k', 'w'])} order by label) = 1) d on d.k = e.k",
+            f"select {looked_up} from {a} e left join raw.dim d"
+            f" on e.k = d.k {chance.choice(['and d.w < 2', 'or d.w = e.id', '+ 1'])}",
+            f"select {looked_up} from {a} e left join raw.dim c on e.k = c.k"
+            f" left join raw.dim d on d.k = {chance.choice(['c.w', 'e.id'])}",
+            f"select {looked_up} from (select {COLUMNS} from {a} union all select {COLUMNS}"
+            f" from {b}) e {join} raw.dim d on e.k is not distinct from d.k",
         ]
     )
 
