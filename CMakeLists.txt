@@ -25,7 +25,7 @@ find_library(RAPIDCHECK rapidcheck REQUIRED)
 # not, so an include against the order below does not compile.
 function(add_folder name)
   file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|allocator)\\.cpp$")
   add_library(${name} STATIC ${sources})
   set(visible ${CMAKE_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${visible})
@@ -58,12 +58,11 @@ add_folder(cli workspace ${EDIT})
 
 add_executable(headrace src/cli/main.cpp)
 if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize")
-  # DuckDB plans a statement with thousands of small allocations.
   find_library(MIMALLOC mimalloc REQUIRED)
-  target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+  target_sources(headrace PRIVATE src/cli/allocator.cpp)
 endif()
 # At start-up, each of DuckDB's tens of thousands of symbols is looked for in every library that comes before it.
-target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed,${DUCKDB},--pop-state cli)
+target_link_libraries(headrace PRIVATE -Wl,--push-state,--no-as-needed,${DUCKDB},--pop-state cli ${MIMALLOC})
 
 add_executable(headrace_floor bench/floor.cpp)
 target_link_libraries(headrace_floor PRIVATE ${DUCKDB})
