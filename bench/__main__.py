@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from bench.cases import keyed, kinds, memory, peers, query, scale
+from bench.cases import changes, handwritten, keyed, kinds, memory, peers, query, scale
 from bench.contenders.peer import Peer
 from bench.settings import CONTENDERS, Settings
 from bench.timing import BenchmarkError
@@ -24,12 +24,16 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "heavy-parquet": partial(peers.heavy_case, "parquet"),
     "heavy-csv": partial(peers.heavy_case, "csv"),
     "tpch": peers.tpch_case,
+    "heavy-handwritten": handwritten.handwritten_case,
     "real": peers.real_case,
     "check": peers.check_case,
     "scale-data": scale.data_case,
     "scale-models": scale.models_case,
     "scale-files": scale.files_case,
     "scale-runs": scale.runs_case,
+    "changes-appends": changes.appends_case,
+    "changes-models": changes.models_case,
+    "changes-rows": changes.rows_case,
     "memory": memory.memory_case,
     "query": query.query_case,
     "keyed": keyed.keyed_case,

@@ -58,7 +58,9 @@ def models_case(folder: Path, settings: Settings) -> str:
         for step in (Step.FIRST, Step.ADDED):
             prepare(headrace, step)
             # On one thread, models take turns, and each has its own time.
-            for model in json.loads(headrace.output("refresh", "--json", "--threads", "1"))["models"]:
+            for model in json.loads(headrace.output("refresh", "--json", "--threads", "1"))[
+                "models"
+            ]:
                 seconds[model["name"]][step].append(model["seconds"])
                 actions[model["name"]] = model["action"]
     times = {
@@ -78,7 +80,9 @@ def models_case(folder: Path, settings: Settings) -> str:
 
 
 def _edit(file: Path, assignment: str) -> None:
-    duckdb.execute(f"copy (select * replace ({assignment}) from {literal(file)}) to {literal(file)}")
+    duckdb.execute(
+        f"copy (select * replace ({assignment}) from {literal(file)}) to {literal(file)}"
+    )
 
 
 def rows_case(folder: Path, settings: Settings) -> str:
@@ -103,6 +107,11 @@ def rows_case(folder: Path, settings: Settings) -> str:
     full = median(seconds["--everything"])
     return section(
         "`heavy` with all events in one file; then that file or the users' is saved with edits.",
-        table(["Edit", "Refresh"], [[name, f"{median(each):.2f} s"] for name, each in seconds.items()]),
-        [at_least(f"{name}: speed over full work", full / median(seconds[name]), 1) for name in edits],
+        table(
+            ["Edit", "Refresh"], [[name, f"{median(each):.2f} s"] for name, each in seconds.items()]
+        ),
+        [
+            at_least(f"{name}: speed over full work", full / median(seconds[name]), 1)
+            for name in edits
+        ],
     )
