@@ -126,8 +126,16 @@ void FlatQuery::write_out_table(Tree& table, const project::Node& owner, const C
     write_out(query, owner, ctes->earlier);
     // DuckDB computes it once. Two copies would take twice the work, and might make different choices.
     const auto is_work = [this](const Tree& node) { return is_aggregate(node) || is_partitioned(node); };
-    if (++ctes->reads > 1 && (!open_choices(query).empty() || any_node(query, true, is_work)))
-      throw Unproven{fmt("it reads the CTE {} more than once", written)};
+    if (++ctes->reads > 1) {
+      const std::string reason = fmt("it reads the CTE {} more than once", written);
+      if (!open_choices(query).empty()) throw Unproven{reason};
+      any_node(query, true, [&](const Tree& node) {
+        if (is_query(node) && any_node(node, false, is_work)) {
+          for (const Use copy : uses_in(node)) repeated_work_.emplace(copy, reason);
+        }
+        return false;
+      });
+    }
     const Tree& declared = ctes->definition.at("aliases");
     for (std::size_t i = column_names.size(); i < declared.size(); ++i) column_names.push_back(declared[i]);
     table = subquery_node(std::move(query), alias);
@@ -160,6 +168,23 @@ std::vector<std::string> FlatQuery::open_choices(const Tree& tree, bool deep) co
     return false;
   });
   return found;
+}
+
+void FlatQuery::refuse_repeated_work(const std::vector<Use>& read) const {
+  for (const Use use : read) {
+    if (repeated_work_.contains(use)) throw Unproven{repeated_work_.at(use)};
+  }
+}
+
+std::string FlatQuery::signature_of(Tree query) const {
+  const std::function<void(Tree&)> name_inputs = [&](Tree& node) {
+    if (is(node, "type", "BASE_TABLE")) node["table_name"] = uses.at(uses_in(node).at(0));
+    for (Tree& member : node) {
+      if (member.is_structured()) name_inputs(member);
+    }
+  };
+  name_inputs(query);
+  return signature(query);
 }
 
 std::vector<Use> FlatQuery::uses_in(const Tree& tree) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,6 +27,10 @@ class FlatQuery {
   /// queries in it.
   [[nodiscard]] std::vector<std::string> open_choices(const Tree& tree, bool deep = true) const;
 
+  /// Throws `Unproven` if one of these is in a second copy of a CTE's grouping or window, which DuckDB computes once.
+  void refuse_repeated_work(const std::vector<Use>& read) const;
+  /// Equal for two copies of a query.
+  [[nodiscard]] std::string signature_of(Tree query) const;
   /// The uses in `tree`, at any depth.
   static std::vector<Use> uses_in(const Tree& tree);
 
@@ -40,6 +45,7 @@ class FlatQuery {
   const project::Definition& definition_;
   std::set<std::string> macros_;
   std::set<std::string> aggregate_macros_;
+  std::map<Use, std::string> repeated_work_;
   int subqueries_ = 0;
 };
 

@@ -154,6 +154,7 @@ void require_settled(const FlatQuery& query, const Tree& tree) {
 }
 
 Flow flow_of(const Prover& prover, const Tree& select, const Tree& around, Windows windows) {
+  prover.query.refuse_repeated_work(FlatQuery::uses_in(around));
   FlowFinder finder(prover, windows);
   finder.meetings.clauses.emplace_back(&select, "where_clause");
   const Stream stream = finder.table(select.at("from_table"));
@@ -167,7 +168,7 @@ Flow flow_of(const Prover& prover, const Tree& select, const Tree& around, Windo
   for (Dependence& dependence : flow.uses) {
     const auto found = finder.partitioned.find(dependence.use);
     if (found == finder.partitioned.end() || !std::ranges::contains(flow.drivers, dependence.use)) continue;
-    dependence.tie = found->second.tie;
+    dependence.ties = {found->second.tie};
     flow.open_choices += found->second.open_choices;
   }
   add_ties(prover, finder.meetings, flow);

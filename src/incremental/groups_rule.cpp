@@ -1,4 +1,5 @@
 #include "incremental/grouping.hpp"
+#include "incremental/ties.hpp"
 
 // Exact when a grouping's rows are a flow. Its groups are then kept as a table, in which a change touches only the
 // keys of the changed rows. Whatever stands above the groupings is computed in full each time, from their groups, and
@@ -15,13 +16,15 @@ class GroupingFinder {
       query(node.at("left"));
       return query(node.at("right"));
     }
-    const std::size_t before = plan.groupings.size();
     const bool is_candidate = groups_rows(node) && prover_.weight(FlatQuery::uses_in(node)) > 0;
-    if (is_candidate && split(node, Windows::Stop)) return;
-    table(node.at("from_table"));
-    // A grouping further down keeps less, and spares more work.
-    if (is_candidate && plan.groupings.size() == before && any_node(node.at("from_table"), true, is_partitioned))
-      split(node, Windows::Partition);
+    if (!is_candidate || !split(node, Windows::Stop)) {
+      const std::size_t before = splits_;
+      table(node.at("from_table"));
+      // A grouping further down keeps less, and spares more work.
+      if (is_candidate && splits_ == before && any_node(node.at("from_table"), true, is_partitioned))
+        split(node, Windows::Partition);
+    }
+    for (const char* clause : {"select_list", "where_clause", "having", "qualify"}) expression(node.at(clause));
   }
 
   GroupsPlan plan;
@@ -30,13 +33,30 @@ class GroupingFinder {
  private:
   bool split(Tree& node, Windows windows) {
     try {
-      Tree rest = node;
-      plan.groupings.push_back(split_grouping(prover_, rest, plan.groupings.size(), windows));
-      node = std::move(rest);
+      // Copies of one CTE share their groups, and so agree even in their rounding.
+      const std::string signature = prover_.query.signature_of(node);
+      if (!rests_.contains(signature)) {
+        Tree rest = node;
+        plan.groupings.push_back(split_grouping(prover_, rest, plan.groupings.size(), windows));
+        rests_[signature] = std::move(rest);
+      }
+      node = rests_[signature];
+      ++splits_;
       return true;
     } catch (const Unproven& unproven) {
       obstacle = unproven.reason;
       return false;
+    }
+  }
+
+  void expression(Tree& node) {
+    for (Tree& member : node) {
+      if (!member.is_structured()) continue;
+      if (!is_query(member)) {
+        expression(member);
+      } else if (prover_.weight(FlatQuery::uses_in(member)) > 0 && stands_alone(prover_, member)) {
+        query(member);
+      }
     }
   }
 
@@ -56,6 +76,8 @@ class GroupingFinder {
   }
 
   const Prover& prover_;
+  std::map<std::string, Tree> rests_;
+  std::size_t splits_ = 0;
 };
 
 }  // namespace
@@ -71,6 +93,7 @@ std::optional<GroupsPlan> prove_groups(const Prover& prover) {
   if (2 * prover.weight(FlatQuery::uses_in(top)) >= prover.weight(FlatQuery::uses_in(prover.query.root))) {
     throw Unproven{"it also reads what grows outside its grouping"};
   }
+  prover.query.refuse_repeated_work(FlatQuery::uses_in(top));
   Printer printer;
   printer.query(std::move(top), finder.plan.top);
   printer.print(prover.connection);

@@ -26,8 +26,9 @@ Rule choose_rule(const Prover& prover, bool ordered) {
 
 /// Whether the flow can follow a change of each use that grows.
 bool follows_growth(const Prover& prover, const Flow& flow) {
-  return std::ranges::all_of(
-      flow.uses, [&](const Dependence& one) { return one.linear || one.tie || !prover.input(one.use).grows; });
+  return std::ranges::all_of(flow.uses, [&](const Dependence& one) {
+    return one.linear || !one.ties.empty() || !prover.input(one.use).grows;
+  });
 }
 
 /// What grows drives the plan if it can. Else a large table may, if that does not leave the growth to full work.

@@ -42,8 +42,8 @@ struct Dependence {
   /// For a use that drivers are joined to: a query that gives a row if any row fed to it finds a partner there. If
   /// none does, a change of those rows changes nothing.
   std::optional<std::string> probe;
-  /// For a use that is not linear. It is tied to one that is, or to itself.
-  std::optional<Tie> tie;
+  /// To linear uses, or to itself.
+  std::vector<Tie> ties;
 };
 
 /// A query in which each row comes from one row, or one partition, of one driver.

@@ -7,8 +7,9 @@
 #include "incremental/tracer.hpp"
 
 // Exact when a condition that must hold equates two columns: one copied from a linear use, and one whose values the
-// other side keeps apart all the way down to the tied use. The condition is that of a join, that of a correlated
-// subquery, or an IN that filters rows. The two columns compare as they are, with no cast that could merge values.
+// other side keeps apart all the way down to the tied use. The condition is that of a join, a WHERE clause or a
+// correlated subquery, or an IN that filters rows. The two columns compare as they are, with no cast that could merge
+// values.
 namespace headrace::incremental {
 namespace {
 
@@ -79,7 +80,6 @@ class TieFinder {
   void in_join(const Tree& join) {
     if (!is(join, "ref_type", "REGULAR")) return;
     for (const auto& [near, far] : {std::pair("left", "right"), std::pair("right", "left")}) {
-      if (!needs_ties(join.at(far))) continue;
       for (const Tree& column : join.at("using_columns")) {
         const Name name{lower(column.get<std::string>())};
         tie(in_from(join.at(far), name), join.at(near), name);
@@ -91,10 +91,11 @@ class TieFinder {
 
   void in_clause(const Tree& select, const char* clause) {
     const Tree& from = select.at("from_table");
+    for (const auto& [a, b] : equated_in(select.at(clause))) tie(in_from(from, name_in(*a)), from, name_in(*b));
     // Only here does it not matter whether a NULL among the other rows turns false into NULL.
     const auto filters = conjuncts_of(select.at("where_clause"));
     any_node(select.at(clause), false, [&](const Tree& node) {
-      if (!is(node, "class", "SUBQUERY") || !needs_ties(node.at("subquery"))) return false;
+      if (!is(node, "class", "SUBQUERY")) return false;
       const Tree& inner = node.at("subquery").at("node");
       if (is(node, "subquery_type", "ANY") && is(node, "comparison_type", "COMPARE_EQUAL") &&
           std::ranges::contains(filters, &node)) {
@@ -111,10 +112,6 @@ class TieFinder {
   }
 
  private:
-  [[nodiscard]] bool needs_ties(const Tree& tree) const {
-    return std::ranges::any_of(FlatQuery::uses_in(tree), [&](Use use) { return !flow_.at(use).linear; });
-  }
-
   [[nodiscard]] std::optional<End> in_from(const Tree& from, const Name& name) const {
     return end_of(prover_, [&](Tracer& tracer) { tracer.trace_from(from, name); });
   }
@@ -137,10 +134,10 @@ class TieFinder {
   void tie(const std::optional<End>& far, const Tree& near_from, const Name& near_name) {
     if (!far) return;
     Dependence& dependence = *std::ranges::find(flow_.uses, far->use, &Dependence::use);
-    if (dependence.linear || dependence.tie) return;
+    if (!dependence.ties.empty() && dependence.ties[0].to == far->use) return;
     const auto near = in_from(near_from, near_name);
-    if (near && flow_.at(near->use).linear && compare_as_they_are(*far->column, *near->column))
-      dependence.tie = {far->column->name, near->use, near->column->name};
+    if (near && near->use != far->use && flow_.at(near->use).linear && compare_as_they_are(*far->column, *near->column))
+      dependence.ties.push_back({far->column->name, near->use, near->column->name});
   }
 
   const Prover& prover_;
@@ -153,6 +150,12 @@ void add_ties(const Prover& prover, const Meetings& meetings, Flow& flow) {
   TieFinder finder(prover, flow);
   for (const Tree* join : meetings.joins) finder.in_join(*join);
   for (const auto& [select, clause] : meetings.clauses) finder.in_clause(*select, clause);
+}
+
+bool stands_alone(const Prover& prover, const Tree& subquery) {
+  bool binds = false;
+  end_of(prover, [&](Tracer& tracer) { binds = !tracer.columns_of(subquery).empty(); });
+  return binds;
 }
 
 std::optional<Partitioning> find_partitioning(const Prover& prover, const Tree& select) {

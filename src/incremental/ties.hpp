@@ -11,8 +11,11 @@ struct Meetings {
   std::vector<std::pair<const Tree*, const char*>> clauses;
 };
 
-/// Gives a tie to each use that is not linear, where one can be proven.
+/// Gives each use the ties that can be proven.
 void add_ties(const Prover& prover, const Meetings& meetings, Flow& flow);
+
+/// Whether a subquery binds with no query around it.
+bool stands_alone(const Prover& prover, const Tree& subquery);
 
 struct Partitioning {
   /// Of a use to itself.

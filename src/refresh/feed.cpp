@@ -93,10 +93,10 @@ void Feed::narrow_lookup(Use use, const incremental::Flow& flow) {
                                                                                                       : Effort::Likely);
 }
 
-std::string Feed::scan(Use use, std::vector<engine::Part> parts) {
+engine::Version Feed::rows_in(Use use, std::vector<engine::Part> parts) {
   engine::Version rows = before(use).with(std::move(parts));
   rows.mixed |= earlier(use).narrowed;
-  return scan(rows);
+  return rows;
 }
 
 std::string Feed::scan_change(Use use) {

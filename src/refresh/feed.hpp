@@ -52,8 +52,9 @@ class Feed {
   void narrow_driver(Use use, Effort effort);
   void narrow_lookup(Use use, const incremental::Flow& flow);
 
-  /// Of some parts of the use's input, earlier or present.
-  std::string scan(Use use, std::vector<engine::Part> parts);
+  /// Some parts of the use's input, earlier or present, or of its change.
+  engine::Version rows_in(Use use, std::vector<engine::Part> parts);
+  std::string scan(Use use, std::vector<engine::Part> parts) { return scan(rows_in(use, std::move(parts))); }
   /// Of the added and the removed rows together.
   std::string scan_change(Use use);
   [[nodiscard]] std::string scan(const engine::Version& version) const { return build.scan(version); }

@@ -1,9 +1,11 @@
 #include "refresh/terms.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fmt.hpp"
 #include "engine/quote.hpp"
+#include "refresh/compaction.hpp"
 #include "refresh/touched_keys.hpp"
 
 // One use at a time goes from its earlier rows to its present ones, and each such step gives its own terms. That is
@@ -29,7 +31,7 @@ class Steps {
       if (parts.empty()) return;
       Scans& scans = to.emplace_back(feed_.alone(scans_, flow_.at(use)));
       scans[use] = feed_.scan(use, parts);
-      narrow_tied(scans, use);
+      narrow_tied(scans, use, parts);
       share += share_of(use, engine::Version{.parts = parts}.rows());
     };
     add(feed_.change(use).added, terms.added, terms.added_share);
@@ -40,17 +42,18 @@ class Steps {
   /// The rows with the changed keys go out as they were, and come in as they are.
   void step_tied(const Dependence& dependence) {
     const Use use = dependence.use;
-    const incremental::Tie& tie = *dependence.tie;
+    const incremental::Tie& tie = dependence.ties.front();
     const TouchedKeys keys(feed_, fmt("SELECT {} FROM ({})", engine::quote_name(tie.column), feed_.scan_change(use)));
+    if (is_read_all_over(use, tie, keys))
+      throw FullWork{fmt("the changed keys of {} lie all over it, so full work is cheaper", feed_.name(use))};
     Scans scans = feed_.alone(scans_, flow_.at(tie.to));
     scans[tie.to] = keys.rows_with(scans[tie.to], tie.to_column);
     const double share = share_of(tie.to, feed_.count(scans[tie.to]));
     if (share > kMostTiedShare) throw FullWork{fmt("the change of {} reaches too many earlier rows", feed_.name(use))};
     move_on(use);
     if (share > 0) {
-      for (const Dependence& other : flow_.uses) {
-        if (other.use != tie.to && other.tie && other.tie->to == tie.to && other.tie->to_column == tie.to_column)
-          scans[other.use] = keys.rows_with(scans[other.use], other.tie->column);
+      for (const auto& [other, column] : tied_columns(tie.to, tie.to_column)) {
+        if (!flow_.at(other).linear) scans[other] = keys.rows_with(scans[other], column);
       }
       terms.removed.push_back(scans);
       terms.removed_share += share;
@@ -69,18 +72,50 @@ class Steps {
 
   void move_on(Use use) { scans_[use] = feed_.scan(feed_.now(use)); }
 
-  /// Of a large use that is tied to `target`, only the rows with the keys that `target` is fed can matter.
-  void narrow_tied(Scans& scans, Use target) {
-    std::map<std::string, TouchedKeys> keys;
-    for (const Dependence& other : flow_.uses) {
-      if (!other.tie || other.tie->to != target ||
-          feed_.now(other.use).rows() < feed_.build.execution.request.sizes.prepared)
-        continue;
-      const std::string& column = other.tie->to_column;
-      const std::string values = fmt("SELECT {} FROM ({})", engine::quote_name(column), scans[target]);
-      scans[other.use] =
-          keys.try_emplace(column, feed_, values).first->second.rows_with(scans[other.use], other.tie->column);
+  [[nodiscard]] bool is_large(Use use) const {
+    return feed_.now(use).rows() >= feed_.build.execution.request.sizes.prepared;
+  }
+
+  /// A step reads the tied use twice. If that is much of the flow's input, it pays only where row groups are skipped.
+  bool is_read_all_over(Use use, const incremental::Tie& tie, const TouchedKeys& keys) {
+    constexpr std::int64_t kFewKeys = 64;
+    const std::int64_t rows = feed_.before(use).rows();
+    if (keys.count() <= kFewKeys || !is_large(use) || 2 * rows < feed_.now(tie.to).rows()) return false;
+    return feed_
+        .ask(fmt("SELECT 'yes' FROM ({}) WHERE {} LIMIT 1 OFFSET {}", feed_.scan(feed_.before(use)),
+                 keys.roughly({engine::quote_name(tie.column)}), std::min(rows / 4, kFullPartRows)))
+        .has_value();
+  }
+
+  /// Of a large use that is tied to `target`, directly or through others, only the rows in the range of the keys in
+  /// `parts` can matter. Keys that arrive together lie together, and DuckDB narrows a join by itself where it can.
+  void narrow_tied(Scans& scans, Use target, const std::vector<engine::Part>& parts) {
+    engine::Version keys = feed_.rows_in(target, parts);
+    for (const engine::Column& column : feed_.now(target).schema) {
+      std::optional<KeyRange> range;
+      for (const auto& [use, name] : tied_columns(target, column.name)) {
+        if (!is_large(use) || (flow_.at(use).linear && !feed_.changed(use))) continue;
+        keys.schema = {column};
+        if (!range) range.emplace(feed_.build.draft, keys);
+        scans[use] = fmt("FROM ({}) WHERE {}", scans[use], range->of({engine::quote_name(name)}));
+      }
     }
+  }
+
+  /// The columns of other uses that equal this one in all rows that matter.
+  [[nodiscard]] std::vector<std::pair<Use, std::string>> tied_columns(Use target, const std::string& column) const {
+    std::vector<std::pair<Use, std::string>> found{{target, column}};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      for (const Dependence& other : flow_.uses) {
+        for (const incremental::Tie& tie : other.ties) {
+          if (std::pair(tie.to, tie.to_column) == found[i] &&
+              !std::ranges::contains(found | std::views::keys, other.use))
+            found.emplace_back(other.use, tie.column);
+        }
+      }
+    }
+    found.erase(found.begin());
+    return found;
   }
 
   double share_of(Use use, std::int64_t rows) {
@@ -105,11 +140,11 @@ Terms terms_of(Feed& feed, const incremental::Flow& flow, Effort effort) {
   for (const Dependence& dependence : flow.uses) {
     if (!feed.changed(dependence.use)) continue;
     const bool drives = std::ranges::contains(flow.drivers, dependence.use);
-    if (flow.open_choices > 0 && !(drives && dependence.tie))
+    if (flow.open_choices > 0 && (!drives || dependence.linear))
       throw FullWork{fmt("{} changed, and its windows may not break their ties as before", feed.name(dependence.use))};
     drives ? feed.narrow_driver(dependence.use, effort) : feed.narrow_lookup(dependence.use, flow);
     if (feed.change(dependence.use).empty()) continue;
-    (dependence.linear ? linear : dependence.tie ? tied : lookups).push_back(dependence.use);
+    (dependence.linear ? linear : dependence.ties.empty() ? lookups : tied).push_back(dependence.use);
     if (drives || dependence.linear) streams.push_back(dependence.use);
   }
   feed.require_small_change(streams);
@@ -117,11 +152,6 @@ Terms terms_of(Feed& feed, const incremental::Flow& flow, Effort effort) {
   Steps steps(feed, flow);
   steps.pass(lookups);
   for (const Use use : tied) steps.step_tied(flow.at(use));
-  // A tied use is read whole by any step but that of its target. While the target is old, new rows often find no
-  // partner in it, and DuckDB stops there.
-  std::ranges::stable_partition(linear, [&](Use use) {
-    return std::ranges::none_of(flow.uses, [&](const Dependence& other) { return other.tie && other.tie->to == use; });
-  });
   for (const Use use : linear) steps.step_linear(use);
 
   if (!steps.terms.removed.empty() && flow.open_choices > 0)

@@ -87,6 +87,8 @@ def rows_query(chance, tables):
             f" from {a} t where {where}) where r = 1",
             f"select id, k, day, v, sum(x) over (order by id) as x, s from {a}",
             f"select distinct {COLUMNS} from {a}",
+            f"select e.id, e.k, e.day, e.v, f.x, e.s from {a} e,"
+            f" (select day, max(x) as x from {b} group by day) f where e.day = f.day",
             f"select id, k, day, lag(v) over (partition by {key} order by {COLUMNS}) as v, x, s"
             f" from {a}",
             f"select e.id, e.k, e.day, e.v, f.x, e.s from {a} e {join}"
@@ -124,6 +126,8 @@ def summary_query(chance, tables):
             f"{grouped} order by all limit 3",
             f"with g as ({grouped}) select *, count(*) over () as groups from g",
             f"select count(*) as groups, max(a0) as most from ({grouped})",
+            f"with g as ({grouped}) from g where a0 = (select max(a0) from g)",
+            f"select k, count(*) / (select count(*) from {source} t) as a0 from {source} t group by k",
             f"select g.*, d.label from ({grouped}) g, raw.dim d where d.k = 1",
             f"select k, sum(id) as a0 from {source} t group by rollup (k)",
             f"select k + 1 as k, count(*) as a0 from {source} t group by k having k > 1",

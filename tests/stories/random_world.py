@@ -137,7 +137,9 @@ class World:
             f"raw_{source} as (from read_parquet('{self.project.root / path}', union_by_name=1))"
             for source, path in self.paths().items()
         ]
-        tables += [f"{name} as ({sql.replace('raw.', 'raw_')})" for name, sql in self.queries.items()]
+        tables += [
+            f"{name} as ({sql.replace('raw.', 'raw_')})" for name, sql in self.queries.items()
+        ]
         return f"with {', '.join(tables)} {self.rows_sql()}"
 
     def rows_sql(self):

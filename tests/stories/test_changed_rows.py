@@ -88,7 +88,9 @@ def test_a_changed_lookup_changes_the_rows_with_its_keys(large, sql):
 def test_a_grouping_follows_a_table_that_only_its_subquery_reads(large, condition):
     large.models(m=f"select amount, count(*) as n from raw.orders o where {condition} group by 1")
     large.refresh()
-    save(large, "customers.csv", f"from ({CUSTOMERS}) where customer <> 7 union all select 4500, 'x'")
+    save(
+        large, "customers.csv", f"from ({CUSTOMERS}) where customer <> 7 union all select 4500, 'x'"
+    )
     follows(large)
 
 

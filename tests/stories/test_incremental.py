@@ -57,6 +57,11 @@ def follows(project, name="m"):
         "select day, sum(sum(amount)) over (order by day) as so_far from raw.events group by day",
         "select *, sum(amount) over (partition by day order by id) as so_far from raw.events",
         "from raw.events qualify row_number() over (partition by day order by id desc) = 1",
+        "select day, count(*) / (select count(*) from raw.events) as share from raw.events group by 1",
+        "with t as (select day, sum(amount) n from raw.events group by 1)"
+        " from t where n = (select max(n) from t)",
+        "select r, count(*) from (select rank() over (partition by day order by amount) as r"
+        " from raw.events) group by r",
         "with t as (select name, amount from named) select name, sum(amount) from t group by name",
     ],
 )
@@ -149,6 +154,19 @@ def test_rows_that_an_asof_join_matched_are_not_subtracted(events):
     events.remove("data/events/000.parquet")
     assert "ASOF" in events.refresh().model("m")["reason"]
     assert events.rows("from m") in ([(27, 27)], [(27, 2700)])
+
+
+def test_a_grouping_over_windows_that_may_break_ties_follows_only_new_partitions(events):
+    steps = (
+        "select amount - lag(amount) over (partition by day order by id) as step from raw.events"
+    )
+    events.models(m=f"select step, count(*) as n from ({steps}) group by step")
+    events.refresh()
+    write_day(events, DAYS)
+    follows(events)
+    write_day(events, 4, amounts=(7, 2))
+    assert "may not break their ties" in events.refresh().model("m")["reason"]
+    assert events.rows("from m order by all") == [(-5, 1), (1, 20), (None, 11)]
 
 
 def test_a_key_from_before_standard_time_is_found(events):

@@ -36,7 +36,7 @@ def test_every_table_equals_a_full_computation_after_every_change(project, seed)
         # So that these few rows are treated as many would be.
         project.configure(incremental={"compare_from": 1, "deletion_lists_from": seed % 3 * 4})
     project.write("macros/all.sql", MACROS)
-    plain = duckdb.connect(config={"threads": 1})
+    plain = duckdb.connect(config={"threads": 1, "enable_external_file_cache": False})
     plain.execute(MACROS)
     project.refresh()
     compare(project, plain, worlds)
