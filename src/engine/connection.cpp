@@ -135,7 +135,10 @@ void Connection::execute(const std::string& sql) {
 std::vector<TextRow> Connection::texts(std::string sql, const std::vector<std::string>& parameters) {
   Statement statement = prepare(std::move(sql));
   for (std::size_t i = 0; i < parameters.size(); ++i) statement.bind(i + 1, parameters[i]);
-  Result result = statement.stream();
+  return texts_of(statement.stream());
+}
+
+std::vector<TextRow> texts_of(Result result) {
   std::vector<TextRow> rows;
   while (const Chunk chunk = result.next()) {
     const idx_t columns = duckdb_data_chunk_get_column_count(chunk.get());

@@ -61,6 +61,9 @@ class Statement {
 
 using TextRow = std::vector<std::optional<std::string>>;
 
+/// All rows of a result whose columns are all VARCHAR.
+std::vector<TextRow> texts_of(Result result);
+
 /// A connection borrowed from the engine, for one thread at a time. Borrowing costs next to nothing.
 class Connection {
  public:

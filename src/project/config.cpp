@@ -123,6 +123,11 @@ void read_retention(const Yaml& yaml, Retention& retention, std::vector<Problem>
                             {"failed_tables_days", [&](const Yaml& v) { retention.failed_tables_days = v.count(); }}});
 }
 
+void read_sizes(const Yaml& yaml, Sizes& sizes, std::vector<Problem>& problems) {
+  yaml.read_keys(problems, {{"compare_from", [&](const Yaml& v) { sizes.compared = v.count(); }},
+                            {"deletion_lists_from", [&](const Yaml& v) { sizes.listed = v.count(); }}});
+}
+
 Webhook read_webhook(const Yaml& yaml, std::vector<Problem>& problems) {
   Webhook webhook;
   const auto add_header = [&](const Yaml& header) { webhook.headers.emplace_back(header.key(), header.text()); };
@@ -158,6 +163,7 @@ Config config_of(const fs::path& root, std::string text) {
                               {"settings", [&](const Yaml& v) { read_settings(v, config); }},
                               {"shared", [&](const Yaml& v) { config.shared = v.flag(); }},
                               {"sample", [&](const Yaml& v) { config.sample = v.flag(); }},
+                              {"incremental", [&](const Yaml& v) { read_sizes(v, config.sizes, problems); }},
                               {"notify", [&](const Yaml& v) { config.notify = read_webhook(v, problems); }},
                               {"retention", [&](const Yaml& v) { read_retention(v, config.retention, problems); }}});
   } catch (const Error& error) {

@@ -26,6 +26,17 @@ struct Retention {
   int preview_days = 7;
 };
 
+/// The numbers of rows from which it pays to work on single rows.
+struct Sizes {
+  /// A part that loses rows gets a deletion list, and is not written again.
+  std::int64_t listed = 50'000;
+  /// A table or part that is replaced is compared with the one before.
+  std::int64_t compared = 10'000;
+
+  /// Even a first build prepares for that, and it is worth a statement to read less of the table.
+  [[nodiscard]] std::int64_t large() const { return 10 * compared; }
+};
+
 struct DeclaredSource {
   std::string schema;
   std::string table;
@@ -57,6 +68,7 @@ struct Config {
   /// And the workspace's directories. What the workspace knows of them is filled in later.
   std::vector<Setting> settings;
   Retention retention;
+  Sizes sizes;
   /// Other projects of the workspace may read its models.
   bool shared = false;
   /// A preview reads samples, unless it is asked to be full.

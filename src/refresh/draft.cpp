@@ -16,28 +16,39 @@ Draft::~Draft() {
 }
 
 engine::Written Draft::write(const engine::Query& query, const compile::Scope::ScanOf& scan_of) {
-  const auto attempt = [&] {
-    execution_.stop.check();
-    engine::Connection connection(execution_.engine);
+  return attempt([&](engine::Connection& connection, const fs::path& file) {
     std::optional<compile::SideScope> side;
     if (scan_of) {
       side.emplace(connection, execution_.manifest, index_.value(), execution_.run.as_of, scan_of);
     } else if (index_) {
       execution_.scope.supply_reads_of(connection, *index_);
     }
-    engine::Written written = write_part(connection, query, execution_.store.parts.new_path(execution_.run.id));
+    return write_part(connection, query, file);
+  });
+}
+
+engine::Written Draft::write_from_parts(const engine::Query& query) {
+  return attempt(
+      [&](engine::Connection& connection, const fs::path& file) { return write_part(connection, query, file); });
+}
+
+engine::Written Draft::attempt(const std::function<engine::Written(engine::Connection&, const fs::path&)>& write) {
+  const auto once = [&] {
+    execution_.stop.check();
+    engine::Connection connection(execution_.engine);
+    engine::Written written = write(connection, execution_.store.parts.new_path(execution_.run.id));
     const std::scoped_lock lock(mutex_);
     parts_.push_back(written.version.parts.front());
     return written;
   };
   try {
     const std::shared_lock beside_others(execution_.memory);
-    return attempt();
+    return once();
   } catch (const Error& error) {
     if (error.code() != Code::OutOfMemory) throw;
   }
   const std::unique_lock alone(execution_.memory);
-  return attempt();
+  return once();
 }
 
 std::string Draft::scan(const engine::Version& version) const {
@@ -46,7 +57,7 @@ std::string Draft::scan(const engine::Version& version) const {
 
 std::vector<engine::TextRow> Draft::ask(const std::string& sql) const {
   execution_.stop.check();
-  return engine::Connection(execution_.engine).texts(sql);
+  return engine::texts_of(engine::run_statements(engine::Connection(execution_.engine).raw(), sql));
 }
 
 engine::Version Draft::write_as(const engine::Schema& schema, const std::string& rows) {
@@ -55,9 +66,9 @@ engine::Version Draft::write_as(const engine::Schema& schema, const std::string&
     const std::string name = engine::quote_name(column.name);
     columns.push_back(fmt("{} AS {}", cast_sql("r." + name, column), name));
   }
-  return write({.sql = fmt("SELECT {} FROM ({}) AS r", join(columns), rows),
-                .untyped_nulls = std::ranges::any_of(schema, &engine::Column::untyped),
-                .collations = std::ranges::any_of(schema, &engine::Column::collated)})
+  return write_from_parts({.sql = fmt("SELECT {} FROM ({}) AS r", join(columns), rows),
+                           .untyped_nulls = std::ranges::any_of(schema, &engine::Column::untyped),
+                           .collations = std::ranges::any_of(schema, &engine::Column::collated)})
       .version;
 }
 

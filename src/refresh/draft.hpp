@@ -22,6 +22,8 @@ class Draft {
   /// rows instead of their own. Thread-safe.
   engine::Written write(const engine::Query& query, const compile::Scope::ScanOf& scan_of = {});
 
+  /// The same, for a query that names no table or view.
+  engine::Written write_from_parts(const engine::Query& query);
   /// Writes the schema's columns of `rows` as one part, with exactly its types.
   engine::Version write_as(const engine::Schema& schema, const std::string& rows);
 
@@ -36,6 +38,9 @@ class Draft {
   std::vector<engine::Part> keep(const engine::Version& version);
 
  private:
+  /// Once beside the other models, and again alone if memory runs out.
+  engine::Written attempt(const std::function<engine::Written(engine::Connection&, const fs::path&)>& write);
+
   Execution& execution_;
   std::optional<NodeIndex> index_;
   std::mutex mutex_;

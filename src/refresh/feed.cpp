@@ -89,8 +89,9 @@ void Feed::narrow_lookup(Use use, const incremental::Flow& flow) {
   for (const Use driver : flow.drivers) rows += now(driver).rows();
   if (std::ranges::contains(flow.drivers, plan.uses[use], [&](Use driver) { return plan.uses[driver]; }))
     return narrow_driver(use, Effort::Lists);
-  narrow(use, 2 * earlier(use).parts.rows() <= std::max(rows, build.execution.request.sizes.compared) ? Effort::All
-                                                                                                      : Effort::Likely);
+  narrow(use, 2 * earlier(use).parts.rows() <= std::max(rows, build.execution.definition.config.sizes.compared)
+                  ? Effort::All
+                  : Effort::Likely);
 }
 
 engine::Version Feed::rows_in(Use use, std::vector<engine::Part> parts) {
@@ -158,7 +159,7 @@ engine::Written Feed::write_renamed(const std::string& sql) const {
   std::ranges::transform(names, names.begin(), engine::quote_name);
   engine::Query query = build.query;
   query.sql = fmt("FROM ({}) AS model({})", sql, join(names));
-  engine::Written written = build.draft.write(query);
+  engine::Written written = build.draft.write_from_parts(query);
   if (written.version.schema != schema)
     throw Error(Code::SqlError, "the query has other columns when it is taken apart");
   return written;

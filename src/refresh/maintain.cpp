@@ -10,9 +10,9 @@ namespace {
 
 /// A table that is replaced whole can be compared with the one before, which pays only if it is large.
 incremental::Input input_of(const Build& build, NodeIndex input) {
-  const Sizes& sizes = build.execution.request.sizes;
+  const project::Sizes& sizes = build.execution.definition.config.sizes;
   const store::Entry& entry = build.execution.manifest.entries[input];
-  const bool counts = entry.grows || entry.rows >= (build.only_rows_changed ? sizes.compared : sizes.prepared);
+  const bool counts = entry.grows || entry.rows >= (build.only_rows_changed ? sizes.compared : sizes.large());
   return {build.execution.slots[input].version->schema, counts ? 1 + entry.rows : 0, entry.grows};
 }
 
@@ -29,8 +29,16 @@ std::string ruled_out(const Build& build) {
   return std::ranges::any_of(build.parts, always_runs) ? "it is never reused" : "";
 }
 
+/// Also defines its macros. The same SQL on the same columns need not be bound again.
 engine::Schema columns_of(const Build& build) {
   engine::Connection connection(build.execution.engine);
+  if (build.only_rows_changed && build.previous->memo.shapes == shapes_of(build)) {
+    for (const NodeIndex inlined : build.node.inlined) {
+      if (build.execution.definition.nodes[inlined].kind == project::Kind::Macro)
+        build.execution.scope.supply(connection, inlined);
+    }
+    return build.current->schema;
+  }
   build.execution.scope.supply_reads_of(connection, build.index);
   return engine::BoundQuery(connection, build.query).schema();
 }

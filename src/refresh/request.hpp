@@ -18,16 +18,6 @@ struct Backfill {
   Timestamp to;
 };
 
-/// The numbers of rows from which it pays to work on single rows. Tests make them small.
-struct Sizes {
-  /// A part that loses rows gets a deletion list, and is not written again.
-  std::int64_t listed = 50'000;
-  /// A table or part that is replaced is compared with the one before.
-  std::int64_t compared = 10'000;
-  /// Even a first build prepares for that.
-  std::int64_t prepared = 100'000;
-};
-
 struct Request {
   project::Selection selection;
   /// Ignore all run keys.
@@ -51,7 +41,6 @@ struct Request {
   std::optional<store::Preview> preview;
   /// The interval models whose restatement may go ahead.
   std::vector<std::string> approved;
-  Sizes sizes;
 };
 
 struct Progress {

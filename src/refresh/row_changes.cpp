@@ -28,7 +28,7 @@ bool RowChanges::compare(const Version& table, Change& change, Effort effort) {
   const Version after = table.with(change.added);
   const auto [least, most] = std::minmax({before.rows(), after.rows()});
   if (least == 0 || 4 * least < most || !has_places(table)) return true;
-  if (effort == Effort::Likely && least < execution_.request.sizes.compared) return false;
+  if (effort == Effort::Likely && least < execution_.definition.config.sizes.compared) return false;
   const auto found =
       effort == Effort::All ? difference(draft_, before, after) : difference_if_alike(draft_, before, after);
   if (found) change = {found->gained.parts, found->lost.parts};

@@ -32,7 +32,7 @@ std::string in_ranges(const std::string& placed, const std::vector<engine::RowRa
 Sides sides_of(Draft& draft, const Version& before, const Version& after) {
   Sides sides{draft.placed_scan(before), draft.placed_scan(after)};
   const auto is_one_large_file = [&](const Version& version) {
-    return version.files().size() == 1 && version.rows() >= draft.execution().request.sizes.prepared;
+    return version.files().size() == 1 && version.rows() >= draft.execution().definition.config.sizes.large();
   };
   if (!is_one_large_file(before) || !is_one_large_file(after)) return sides;
   engine::Connection connection(draft.execution().engine);
@@ -67,9 +67,10 @@ RowDifference compare(Draft& draft, const engine::Schema& schema, const Sides& s
   // For each row that differs: how many times, and the place of one of its copies on the side that has more.
   const Version surplus =
       draft
-          .write({.sql = fmt("SELECT sum(sign)::BIGINT AS times, abs(if(times < 0, min(place), max(place))) - 1 AS one "
-                             "FROM ({} UNION ALL {}) GROUP BY h HAVING times <> 0",
-                             counted(sides.before, -1), counted(sides.after, 1))})
+          .write_from_parts(
+              {.sql = fmt("SELECT sum(sign)::BIGINT AS times, abs(if(times < 0, min(place), max(place))) - 1 AS one "
+                          "FROM ({} UNION ALL {}) GROUP BY h HAVING times <> 0",
+                          counted(sides.before, -1), counted(sides.after, 1))})
           .version;
   const auto fetch = [&](const std::string& rows, int sign) {
     if (surplus.rows() == 0) return Version{schema};

@@ -73,7 +73,7 @@ class Steps {
   void move_on(Use use) { scans_[use] = feed_.scan(feed_.now(use)); }
 
   [[nodiscard]] bool is_large(Use use) const {
-    return feed_.now(use).rows() >= feed_.build.execution.request.sizes.prepared;
+    return feed_.now(use).rows() >= feed_.build.execution.definition.config.sizes.large();
   }
 
   /// A step reads the tied use twice. If that is much of the flow's input, it pays only where row groups are skipped.

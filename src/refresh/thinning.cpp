@@ -50,12 +50,13 @@ Version thinned(Draft& draft, const Version& version, Part part, const Loss& los
   const Version earlier{{{"row", "BIGINT"}}, part.deletions};
   const std::int64_t deleted = earlier.rows() + std::ssize(loss.positions);
   const std::string added = engine::held_scan_sql(positions.key());
-  if (part.rows + deleted < draft.execution().request.sizes.listed || 3 * deleted > part.rows) {
+  if (part.rows + deleted < draft.execution().definition.config.sizes.listed || 3 * deleted > part.rows) {
     return draft.write_as(version.schema, fmt("FROM ({}) AS r ANTI JOIN ({}) AS l ON r.headrace_row = l.row",
                                               draft.placed_scan(version.with({part})), added));
   }
-  part.deletions = draft.write({.sql = fmt("{} UNION ALL {} ORDER BY 1", draft.scan(earlier), added), .ordered = true})
-                       .version.parts;
+  part.deletions =
+      draft.write_from_parts({.sql = fmt("{} UNION ALL {} ORDER BY 1", draft.scan(earlier), added), .ordered = true})
+          .version.parts;
   return version.with({part});
 }
 

@@ -10,7 +10,7 @@ using engine::quote_name;
 
 TouchedKeys::TouchedKeys(const Feed& feed, const std::string& query)
     : feed_(feed),
-      keys_(feed.build.draft.write({.sql = fmt("SELECT DISTINCT * FROM ({})", query)}).version),
+      keys_(feed.build.draft.write_from_parts({.sql = fmt("SELECT DISTINCT * FROM ({})", query)}).version),
       range_(feed.build.draft, keys_) {}
 
 std::string TouchedKeys::among(const std::string& query, const std::vector<std::string>& columns) const {

@@ -48,7 +48,7 @@ Version update_state(Feed& feed, const Grouping& grouping, const VersionId& id) 
   } else {
     sql = recompute_touched(feed, grouping, *state, std::move(terms));
   }
-  Version next = feed.build.draft.write({.sql = sql}).version;
+  Version next = feed.build.draft.write_from_parts({.sql = sql}).version;
   if (next.schema != state->schema) throw FullWork{"its groups would change their types"};
   return next;
 }
@@ -70,7 +70,8 @@ Update build_by(Feed& feed, const GroupsPlan& plan) {
   std::vector<Version> states;
   states.reserve(plan.groupings.size());
   for (const Grouping& grouping : plan.groupings)
-    states.push_back(feed.build.draft.write({.sql = with_uses(feed.all_now(), state_sql(grouping))}).version);
+    states.push_back(
+        feed.build.draft.write_from_parts({.sql = with_uses(feed.all_now(), state_sql(grouping))}).version);
   return finish(feed, plan, std::move(states));
 }
 
