@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from bench.cases import changes, handwritten, keyed, kinds, memory, peers, query, scale
+from bench.cases import changes, checks, handwritten, keyed, kinds, memory, peers, query, scale
 from bench.contenders.peer import Peer
 from bench.settings import CONTENDERS, Settings
 from bench.timing import BenchmarkError
@@ -37,6 +37,7 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "memory": memory.memory_case,
     "query": query.query_case,
     "keyed": keyed.keyed_case,
+    "checks": checks.checks_case,
     "kinds-interval": kinds.interval_case,
     "kinds-merge": kinds.merge_case,
     "kinds-history": kinds.history_case,

@@ -12,6 +12,7 @@ BUSIEST_CARRIERS = (
     "select airline, flights, late_percent, mean_delay from carrier_delays "
     "order by flights desc limit 5"
 )
+IMPOSSIBLE_WIND = "select origin, weather_hour, wind_mph, failed_checks from quarantine.stg_weather"
 LATEST_DAYS = "from rolling_delays where origin = 'JFK' order by flight_date desc limit 3"
 
 
@@ -19,7 +20,7 @@ def _show(caption: str, *arguments: str) -> None:
     command = [str(HEADRACE.relative_to(ROOT)), "-C", str(PROJECT.relative_to(ROOT)), *arguments]
     typed = " ".join(f'"{word}"' if " " in word else shlex.quote(word) for word in command)
     print(f"\n# {caption}\n$ {typed}", flush=True)
-    run(*command)
+    run(*command, exits=flights.QUARANTINED if arguments[0] == "refresh" else 0)
 
 
 def demo() -> None:
@@ -27,6 +28,7 @@ def demo() -> None:
     flights.create_project(PROJECT)
     _show("Build every table from New York's flights of 2013, all but the last day.", "refresh")
     _show("How punctual are the busiest airlines?", "query", BUSIEST_CARRIERS)
+    _show("A check kept this reading out.", "query", IMPOSSIBLE_WIND)
     flights.add_last_day(PROJECT)
     _show(f"The file for {flights.LAST_DAY} has arrived.", "refresh")
     _show("The rolling average now includes it.", "query", LATEST_DAYS)

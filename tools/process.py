@@ -10,10 +10,10 @@ from pathlib import Path
 from tools.paths import ROOT
 
 
-def run(*command: str | Path, env: Mapping[str, str] | None = None) -> None:
-    """Runs `command` at the root of the checkout."""
+def run(*command: str | Path, env: Mapping[str, str] | None = None, exits: int = 0) -> None:
+    """Runs `command` at the root of the checkout, and expects that exit code."""
     code = subprocess.run(command, cwd=ROOT, env=env, check=False).returncode
-    if code != 0:
+    if code != exits:
         sys.exit(f"dev: exit code {code} from {shlex.join(map(str, command))}")
 
 

@@ -12,6 +12,7 @@ from bench.workload import Model, Source, Workload, generate
 from tools import flights
 
 HEADER = re.compile(r"/\* headrace\n(.*?)\*/\n", re.DOTALL)
+CHECK_KEYS = ("columns", "checks", "on_violation")
 
 
 def _model(file: Path, variables: Mapping[str, int]) -> Model:
@@ -24,6 +25,17 @@ def _source(folder: Path, declared: str | dict[str, Any]) -> Source:
     if isinstance(declared, str):
         return Source(folder / declared)
     return Source(folder / declared["path"], declared["columns"])
+
+
+def _write_without_checks(project: Path) -> None:
+    """The peers run no checks, and all must give the same rows."""
+    flights.copy_definition(project)
+    for file in project.glob("models/**/*.sql"):
+        _, header, sql = HEADER.split(file.read_text(), maxsplit=1)
+        keys = {
+            key: value for key, value in yaml.safe_load(header).items() if key not in CHECK_KEYS
+        }
+        file.write_text(f"/* headrace\n{yaml.safe_dump(keys)}*/\n{sql}")
 
 
 def describe(folder: Path) -> Workload:
@@ -41,7 +53,7 @@ def describe(folder: Path) -> Workload:
         sources,
         [models[name] for name in TopologicalSorter(graph).static_order()],
         macros=[re.sub(r"--.*", "", macro).strip().removesuffix(";") for macro in macros],
-        write_project=flights.copy_definition,
+        write_project=_write_without_checks,
     )
 
 

@@ -1,5 +1,6 @@
 #include "base/markdown.hpp"
 
+#include "base/fmt.hpp"
 #include "base/grid.hpp"
 
 namespace headrace {
@@ -34,6 +35,12 @@ std::string markdown_text(std::string_view text) {
       escaped += kInvisible;
   }
   return escaped;
+}
+
+std::string markdown_code_block(std::string_view code, std::string_view language) {
+  std::string fence = "```";
+  while (code.contains(fence)) fence += '`';
+  return fmt("{0}{1}\n{2}{3}{0}\n", fence, language, code, code.ends_with('\n') ? "" : "\n");
 }
 
 std::string markdown_table(const std::vector<std::string>& header, const std::vector<std::vector<std::string>>& rows) {

@@ -1,71 +1,135 @@
 #include "checks/contract.hpp"
 
+#include <algorithm>
+
 #include "base/fmt.hpp"
 #include "base/text.hpp"
-#include "engine/quote.hpp"
 
 namespace headrace::checks {
 namespace {
 
+using project::Check;
 using project::ColumnRule;
+using project::Demand;
 
-[[noreturn]] void broken(const ColumnRule& rule, const std::string& what) {
-  throw Error(Code::ContractBroken, fmt("column '{}' {}", rule.name, what), rule.file, rule.line);
+[[noreturn]] void broken(const auto& place, const std::string& column, const std::string& what) {
+  throw Error(Code::ContractBroken, fmt("column '{}' {}", column, what), place.file, place.line);
+}
+
+std::string plain_type(const engine::Column& column) {
+  return column.collated() ? "VARCHAR" : column.type;
 }
 
 std::string canonical_type(engine::Connection& connection, const std::string& type) {
   return connection.texts(fmt("SELECT typeof(CAST(NULL AS {}))", type)).at(0).at(0).value();
 }
 
-}  // namespace
-
-Digest digest_of(const std::vector<ColumnRule>& rules) {
-  Digest sum;
-  for (const ColumnRule& rule : rules) sum += Hasher().add(rule.name).add(rule.type).finish();
-  return sum;
-}
-
-void check_columns(engine::Connection& connection, const std::vector<ColumnRule>& rules, const engine::Schema& schema) {
-  for (const ColumnRule& rule : rules) {
-    const engine::Column* column = engine::find_column(schema, rule.name);
-    if (column == nullptr)
-      broken(rule, "is declared, but the query does not give it" + suggestion(rule.name, engine::names_of(schema)));
-    const std::string actual = column->collated() ? "VARCHAR" : column->type;
-    if (rule.type.empty() || lower(rule.type) == lower(actual)) continue;
-    std::string declared;
-    try {
-      declared = canonical_type(connection, rule.type);
-    } catch (const Error& error) {
-      if (error.code() == Code::Cancelled) throw;
-      broken(rule, fmt("is declared as '{}', which is not a type", rule.type));
-    }
-    if (column->untyped() || declared != canonical_type(connection, actual)) {
-      broken(rule,
-             fmt("is declared as {}, but the query gives {}; cast it, or change the declaration", declared, actual));
-    }
+void check_type(engine::Connection& connection, const ColumnRule& rule, const engine::Column& column) {
+  const std::string actual = plain_type(column);
+  if (rule.type.empty() || lower(rule.type) == lower(actual)) return;
+  std::string declared;
+  try {
+    declared = canonical_type(connection, rule.type);
+  } catch (const Error& error) {
+    if (error.code() == Code::Cancelled) throw;
+    broken(rule, rule.name, fmt("is declared as '{}', which is not a type", rule.type));
+  }
+  if (column.untyped() || (declared != actual && declared != canonical_type(connection, actual))) {
+    broken(rule, rule.name,
+           fmt("is declared as {}, but the query gives {}; cast it, or change the declaration", declared, actual));
   }
 }
 
-void check_rows(engine::Connection& connection, const project::Contract& contract, const std::string& scan) {
-  for (const project::Check& check : contract.checks) {
-    if (check.columns.size() != 1) continue;
-    const ColumnRule rule{.name = check.columns[0], .file = check.file, .line = check.line};
-    const std::string column = engine::quote_name(rule.name);
-    if (check.demand == project::Demand::NotNull) {
-      const auto nulls = std::stoll(
-          *connection.texts(fmt("SELECT count(*)::VARCHAR FROM ({}) WHERE {} IS NULL", scan, column)).at(0).at(0));
-      if (nulls > 0) broken(rule, fmt("is declared not_null, but is NULL in {}", counted(nulls, "row")));
-    }
-    if (check.demand == project::Demand::Unique) {
-      const engine::TextRow repeats = connection
-                                          .texts(fmt("SELECT count(*)::VARCHAR, min(v)::VARCHAR FROM (SELECT {0} AS v "
-                                                     "FROM ({1}) WHERE {0} IS NOT NULL GROUP BY 1 HAVING count(*) > 1)",
-                                                     column, scan))
-                                          .at(0);
-      if (repeats[1])
-        broken(rule, fmt("is declared unique, but repeats {}, such as {}", counted(std::stoll(*repeats[0]), "value"),
-                         *repeats[1]));
-    }
+}  // namespace
+
+Digest digest_of_demand(const project::Definition& definition, const project::Node& node, std::size_t check) {
+  const Check& own = node.header.contract.checks[check];
+  Hasher hasher;
+  hasher.add(name_of(own.demand)).add(node.probes[check].facts.digest);
+  for (const std::string& column : own.columns) hasher.add(lower(column));
+  // Parsed SQL stands for its text.
+  if (own.demand == Demand::Require || own.demand == Demand::Query) return hasher.finish();
+  for (const project::Operand& operand : own.operands)
+    hasher.add(operand.text).add(operand.is_var ? definition.config.vars.at(operand.text).literal : "");
+  return hasher.finish();
+}
+
+Digest digest_of_contract(const project::Definition& definition, const project::Node& node) {
+  Digest sum;
+  for (const ColumnRule& rule : node.header.columns) sum += Hasher().add(rule.name).add(rule.type).finish();
+  for (std::size_t i = 0; i < node.probes.size(); ++i) {
+    const Check& check = node.header.contract.checks[i];
+    Hasher hasher;
+    hasher.add(digest_of_demand(definition, node, i)).add(check.name).add(name_of(check.on_violation.value()));
+    sum += hasher.add(check.tolerance.rows).add(check.tolerance.millionths).finish();
+  }
+  return sum;
+}
+
+void check_columns(engine::Connection& connection, const project::Node& node, const engine::Schema& schema,
+                   const std::function<bool(const std::string&)>& is_used) {
+  const auto find = [&](const auto& place, const std::string& name) -> const engine::Column* {
+    if (is_used && !is_used(name)) return nullptr;
+    if (const engine::Column* column = engine::find_column(schema, name)) return column;
+    broken(place, name,
+           fmt("is declared, but {} does not give it{}", is_landed(node.kind) ? "the source" : "the query",
+               suggestion(name, engine::names_of(schema))));
+  };
+  for (const ColumnRule& rule : node.header.columns) {
+    if (const engine::Column* column = find(rule, rule.name)) check_type(connection, rule, *column);
+  }
+  for (const Check& check : node.header.contract.checks) {
+    for (const std::string& name : check.columns) find(check, name);
+  }
+}
+
+std::vector<std::size_t> checks_on(const project::Node& node, const std::function<bool(const std::string&)>& is_used) {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < node.probes.size(); ++i) {
+    const Check& check = node.header.contract.checks[i];
+    if (!check.columns.empty() && node.probes[i].inputs.empty() && std::ranges::all_of(check.columns, is_used))
+      positions.push_back(i);
+  }
+  return positions;
+}
+
+const engine::Column& referenced_column(const Rule& rule, const engine::Schema& referenced) {
+  const engine::Column& own = rule.columns[0];
+  const std::string& table = rule.check.operands[0].text;
+  const std::string& name = rule.check.operands[1].text;
+  const engine::Column* column = find_column(referenced, name);
+  if (column == nullptr) {
+    broken(
+        rule.check, own.name,
+        fmt("references {0}.{1}, but {0} has no such column{2}", table, name, suggestion(name, names_of(referenced))));
+  }
+  if (plain_type(*column) != plain_type(own)) {
+    broken(rule.check, own.name,
+           fmt("is {}, but references {}.{}, which is {}; cast one of them", own.type, table, name, column->type));
+  }
+  return *column;
+}
+
+void check_binding(engine::Connection& connection, const Rule& rule, const engine::Schema& schema) {
+  const std::string no_rows = fmt("WITH this AS ({})", engine::scan_sql({.schema = schema}, {}));
+  blaming(rule, [&] {
+    if (rule.is(Demand::Query)) return void(connection.prepare(fmt("{} FROM {}", no_rows, rule.own_sql)));
+    // As in SQL's CHECK, WHERE refuses aggregates and windows.
+    if (connection.prepare(fmt("{0} SELECT {1} FROM this WHERE {1}", no_rows, rule.suspect)).names().size() != 1)
+      throw Error(Code::SqlError, "COLUMNS(…) gives several conditions; write a check for each");
+    if (!rule.is(Demand::Values) && !rule.is(Demand::Min) && !rule.is(Demand::Max)) return;
+    // DuckDB reads a text as the column's type only once it needs the value.
+    for (const std::string& text : rule.texts()) connection.execute("SELECT " + cast_sql(text, rule.columns[0]));
+  });
+}
+
+void blaming(const Rule& rule, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if ((error.code() != Code::SqlError && error.code() != Code::SqlSyntax) || !error.problem().file.empty()) throw;
+    throw Error(error.code(), fmt("check '{}' cannot run: {}", rule.check.name, error.problem().message),
+                rule.check.file, rule.check.line);
   }
 }
 

@@ -1,5 +1,5 @@
 #include "cli/answers.hpp"
-#include "cli/json.hpp"
+#include "cli/compliance_json.hpp"
 
 namespace headrace::cli {
 
@@ -18,6 +18,7 @@ std::string as_json(const workspace::Diagram& diagram) {
                                        return Json{{"name", item.name},
                                                    {"kind", name_of(item.kind)},
                                                    {"description", text_or_null(item.description)},
+                                                   {"keys", item.keys ? json_of(*item.keys) : Json()},
                                                    {"reads", list_of(item.reads, [&](std::uint32_t read) {
                                                       return diagram.items[read].name;
                                                     })}};

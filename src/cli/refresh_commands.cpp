@@ -8,6 +8,7 @@ int refresh_command(Call& call) {
   refresh::Request request;
   workspace::Resources resources;
   std::optional<std::string> as_of;
+  std::optional<std::string> alert;
   add_selection(call, request.selection);
   add_vars(call, request.vars);
   call.flag("--everything", request.everything, "Compute every model, even if nothing changed");
@@ -17,11 +18,12 @@ int refresh_command(Call& call) {
   call.add("--as-of", as_of, "Reproduce a past time; lands nothing, and does not become live").shown_as("TIME");
   call.add("--key", request.key, "A repeated key returns the first request's run");
   call.add("--reset", request.reset, "Discard the past of a merge or history model; it asks first").shown_as("MODEL");
+  call.add("--alert", alert, "Write a Markdown note there if the run fails, or its outcome is not ok").shown_as("FILE");
   add_resources(call, resources);
   call.parse();
   workspace::Workspace workspace(call.folder);
   if (as_of) request.as_of = parse_time(*as_of, workspace.config().timezone);
-  return run_and_report(call, workspace, std::move(request), resources);
+  return run_and_report(call, workspace, std::move(request), resources, alert);
 }
 
 }  // namespace

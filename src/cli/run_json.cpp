@@ -1,5 +1,5 @@
 #include "cli/answers.hpp"
-#include "cli/json.hpp"
+#include "cli/compliance_json.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -15,7 +15,7 @@ Json of_run(const store::Run& run) {
   const bool complete = run.state == store::State::Complete;
   Json json{{"run", run.id.text},
             {"status", name_of(run.state)},
-            {"outcome", complete ? Json("ok") : Json()},
+            {"outcome", complete ? Json(name_of(run.health)) : Json()},
             {"release", text_or_null(run.release)},
             {"as_of", to_text(run.as_of)},
             {"started_at", to_text(run.started_at)},
@@ -40,7 +40,10 @@ Json of_run(const store::Run& run) {
   return json;
 }
 
-Json with_details(Json json, const store::Outcome& outcome) {
+Json with_details(Json json, const workspace::TableReport& table) {
+  const store::Outcome& outcome = table.outcome;
+  for (const engine::ColumnChange& change : outcome.column_changes) json["column_changes"].push_back(json_of(change));
+  add_compliance(json, table.compliance, outcome.problem.has_value());
   if (outcome.sampled_from) json["sampled_from"] = *outcome.sampled_from;
   if (!outcome.notes.empty()) json["notes"] = outcome.notes;
   if (outcome.problem) json["error"] = json_of(*outcome.problem);
@@ -61,7 +64,7 @@ Json of_model(const workspace::TableReport& model) {
   json["paid_calls"] = 0;
   json["cost_usd"] = 0;
   json["seconds"] = rounded(outcome.seconds);
-  return with_details(std::move(json), outcome);
+  return with_details(std::move(json), model);
 }
 
 Json of_source(const workspace::TableReport& source) {
@@ -71,7 +74,7 @@ Json of_source(const workspace::TableReport& source) {
                        {"reason", text_or_null(source.quiet ? "" : source.outcome.reason)},
                        {"rows_added", source.outcome.rows_added},
                        {"rows_removed", source.outcome.rows_removed}},
-                      source.outcome);
+                      source);
 }
 
 Json of_pins(const store::Pointer& pointer) {
@@ -116,12 +119,14 @@ std::string as_json(const workspace::Status& status) {
               {"rows", table.version ? Json(table.rows) : Json()},
               {"stale", status.problems.empty() ? Json(!table.stale.empty()) : Json()},
               {"reason", text_or_null(table.stale)}};
+    add_compliance(json, table.compliance);
     if (table.landed_at) json["landed_at"] = to_text(*table.landed_at);
     return json;
   };
   Json json{{"project", status.project}};
   json.update(of_pins(status.pointer));
   json.update({{"release", status.live ? text_or_null(status.live->release) : Json()},
+               {"outcome", status.live ? Json(name_of(status.live->health)) : Json()},
                {"as_of", status.live ? json_of(status.live->as_of) : Json()},
                {"vars", status.live ? vars_of(*status.live) : Json::object()},
                {"serving", or_null(status.serving)},

@@ -4,6 +4,7 @@
 #include "base/grid.hpp"
 #include "base/text.hpp"
 #include "cli/answers.hpp"
+#include "cli/compliance.hpp"
 #include "cli/terminal.hpp"
 
 // Runs, for people.
@@ -21,6 +22,16 @@ void add_lines(Grid& grid, const std::string& verb, const workspace::TableReport
   grid.rows.push_back(
       {verb, table.name, table.version ? counted(table.rows, "row") : "", seconds_text(outcome.seconds), detail});
   for (const std::string& note : outcome.notes) grid.rows.push_back({"", "", "", "", note});
+  for (const std::string& line : lines_on(table.name, table.compliance)) grid.rows.push_back({"", "", "", "", line});
+}
+
+bool is_notable(const workspace::TableReport& table) {
+  return table.compliance.cause || !table.compliance.violations.empty() || !table.outcome.column_changes.empty();
+}
+
+std::string completion_of(const store::Run& run) {
+  if (run.health == store::Health::Ok) return coloured("complete", Colour::Green);
+  return coloured(fmt("complete (outcome {})", name_of(run.health)), Colour::Yellow);
 }
 
 std::string preview_text(const store::Preview& preview) {
@@ -36,13 +47,13 @@ std::string closing_line(const workspace::Report& report) {
                is_final(run.state) ? ", and published nothing" : "");
   }
   if (run.preview) {
-    return fmt("Run {} {} in {}: a {}; read it with --run {}.\n", run.id.text, coloured("complete", Colour::Green),
+    return fmt("Run {} {} in {}: a {}; read it with --run {}.\n", run.id.text, completion_of(run),
                seconds_text(run.seconds), preview_text(*run.preview),
                run.preview->name.empty() ? run.id.text : run.preview->name);
   }
   const std::string standing = run.replay ? fmt("as of {}; read it with --run", to_text(run.as_of))
                                           : fmt("release {}, {}", run.release, report.live ? "live" : "not live");
-  return fmt("Run {} {} in {}: {}{}.\n", run.id.text, coloured("complete", Colour::Green), seconds_text(run.seconds),
+  return fmt("Run {} {} in {}: {}{}.\n", run.id.text, completion_of(run), seconds_text(run.seconds),
              run.changed ? "" : "unchanged, ", standing);
 }
 
@@ -51,7 +62,8 @@ std::string work_of(const store::Run& run) {
   if (run.preview) return preview_text(*run.preview) + (run.problem ? ": " + problem : "");
   if (run.problem) return problem;
   if (run.state != State::Complete) return "";
-  return run.replay ? "replay" : run.changed ? "changed" : "unchanged";
+  const std::string work = run.replay ? "replay" : run.changed ? "changed" : "unchanged";
+  return run.health == store::Health::Ok ? work : fmt("{}, {}", work, name_of(run.health));
 }
 
 }  // namespace
@@ -64,7 +76,10 @@ std::string as_text(const workspace::Report& report) {
   Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
   for (const workspace::TableReport& source : report.sources) {
     const store::Outcome& outcome = source.outcome;
-    if (source.quiet) continue;
+    if (source.quiet || outcome.action == store::Action::Held) {
+      if (is_notable(source)) add_lines(grid, verb_of(outcome), source, source.quiet ? "" : outcome.reason);
+      continue;
+    }
     const std::string rows = fmt("{} added, {} removed", counted(outcome.rows_added, "row"), outcome.rows_removed);
     if (outcome.sampled_from) {
       add_lines(grid, "sampled", source, outcome.reason);
@@ -78,7 +93,8 @@ std::string as_text(const workspace::Report& report) {
   std::map<std::string, std::int64_t> others;
   for (const workspace::TableReport& model : report.models) {
     const store::Outcome& outcome = model.outcome;
-    if (outcome.state == State::Failed || (outcome.state == State::Complete && is_work(outcome.action))) {
+    if (outcome.state == State::Failed || is_notable(model) ||
+        (outcome.state == State::Complete && is_work(outcome.action))) {
       add_lines(
           grid, verb_of(outcome), model,
           outcome.intervals ? fmt("{}; {}", counted(*outcome.intervals, "interval"), outcome.reason) : outcome.reason);
@@ -113,6 +129,7 @@ std::string as_text(const workspace::Explanation& explanation) {
       fmt("{} in run {}: {}; {}\n", table.name, explanation.run.text, verb_of(table.outcome), table.outcome.reason);
   if (table.outcome.problem) text += to_text(*table.outcome.problem) + '\n';
   for (const std::string& note : table.outcome.notes) text += fmt("  {}\n", note);
+  for (const std::string& line : lines_on(table.name, table.compliance)) text += fmt("  {}\n", line);
   if (explanation.computed_in && explanation.computed_in != explanation.run) {
     text += fmt("Its rows were computed in run {}: {}\n", explanation.computed_in->text, explanation.computed_because);
   }

@@ -5,10 +5,14 @@
 #include "cli/answers.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
+#include "workspace/alert.hpp"
 #include "workspace/preview.hpp"
 
 namespace headrace::cli {
 namespace {
+
+constexpr int kHeld = 3;
+constexpr int kQuarantined = 4;
 
 workspace::Report run_with_progress(workspace::Workspace& workspace, const refresh::Request& request,
                                     const workspace::Resources& resources) {
@@ -35,7 +39,7 @@ void print_report(const Call& call, const workspace::Report& report) {
 }
 
 int run_and_report(const Call& call, workspace::Workspace& workspace, refresh::Request request,
-                   const workspace::Resources& resources) {
+                   const workspace::Resources& resources, const std::optional<std::string>& alert_file) {
   request.actor = user_name();
   workspace::Report report = run_with_progress(workspace, request, resources);
   const auto& problem = report.run.problem;
@@ -45,7 +49,17 @@ int run_and_report(const Call& call, workspace::Workspace& workspace, refresh::R
     report = run_with_progress(workspace, request, resources);
   }
   print_report(call, report);
-  return report.run.state == store::State::Complete ? kDone : kFailed;
+  try {
+    if (alert_file) workspace::write_alert(*alert_file, workspace.layout().project, report);
+  } catch (...) {
+    // The run stands, and its report has been printed.
+    print_problems(current_problems());
+    return kFailed;
+  }
+  if (report.run.state != store::State::Complete) return kFailed;
+  return report.run.health == store::Health::Held ? kHeld
+         : report.run.health == store::Health::Ok ? kDone
+                                                  : kQuarantined;
 }
 
 }  // namespace headrace::cli

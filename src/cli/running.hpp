@@ -12,6 +12,6 @@ void print_report(const Call& call, const workspace::Report& report);
 /// Runs the request as the process's user, with a progress bar, and asks where it needs a yes. Prints the report and
 /// returns the exit code.
 int run_and_report(const Call& call, workspace::Workspace& workspace, refresh::Request request,
-                   const workspace::Resources& resources);
+                   const workspace::Resources& resources, const std::optional<std::string>& alert_file = {});
 
 }  // namespace headrace::cli

@@ -2,6 +2,7 @@
 #include "base/grid.hpp"
 #include "base/text.hpp"
 #include "cli/answers.hpp"
+#include "cli/compliance.hpp"
 
 // What is live, for people.
 namespace headrace::cli {
@@ -55,8 +56,10 @@ std::string as_text(const workspace::Status& status) {
                                 : !status.problems.empty() ? "unknown"
                                 : table.stale.empty()      ? "fresh"
                                                            : "stale: " + table.stale;
+      const std::string standing = standing_text(table.compliance);
       grid.rows.push_back({table.name, table.version ? std::to_string(table.rows) : "",
-                           table.landed_at ? rough_duration(status.now - *table.landed_at) + " ago" : "", state});
+                           table.landed_at ? rough_duration(status.now - *table.landed_at) + " ago" : "",
+                           standing.empty() ? state : fmt("{}; {}", state, standing)});
     }
   }
   return printable(text, true) + (grid.rows.empty() ? "" : '\n' + to_text(grid));

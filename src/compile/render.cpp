@@ -8,21 +8,6 @@
 #include "sql/tokens.hpp"
 
 namespace headrace::compile {
-namespace {
-
-store::Keys keys_of(const project::Definition& definition, const project::Contract& contract) {
-  store::Keys keys{.edge = contract.edge};
-  for (const project::Check& check : contract.checks) {
-    const bool always_holds = check.where.empty() && check.tolerance == project::Tolerance() &&
-                              check.on_violation != project::OnViolation::Warn;
-    if (check.demand == project::Demand::Unique && always_holds) keys.unique.push_back(check.columns);
-    if (check.demand == project::Demand::References)
-      keys.references.push_back({check.columns[0], definition.nodes[check.target].name, check.operands[1].text});
-  }
-  return keys;
-}
-
-}  // namespace
 
 std::string runnable_sql(const project::Node& node, const project::Vars& vars) {
   const sql::Facts& facts = node.facts;
@@ -40,6 +25,19 @@ std::string runnable_sql(const project::Node& node, const project::Vars& vars) {
   return sql::splice(node.text.substr(0, facts.end), std::move(edits));
 }
 
+store::Keys keys_of(const project::Definition& definition, const project::Node& node) {
+  const project::Contract& contract = node.header.contract;
+  store::Keys keys{.edge = contract.edge};
+  for (const project::Check& check : contract.checks) {
+    const bool always_holds = check.where.empty() && check.tolerance == project::Tolerance() &&
+                              check.on_violation != project::OnViolation::Warn;
+    if (check.demand == project::Demand::Unique && always_holds) keys.unique.push_back(check.columns);
+    if (check.demand == project::Demand::References)
+      keys.references.push_back({check.columns[0], definition.nodes[check.target].name, check.operands[1].text});
+  }
+  return keys;
+}
+
 store::Manifest outline_of(const project::Definition& definition) {
   store::Manifest manifest{.timezone = definition.config.timezone, .settings = definition.config.settings};
   manifest.entries.reserve(definition.nodes.size());
@@ -53,7 +51,7 @@ store::Manifest outline_of(const project::Definition& definition) {
                                 .sql = is_stored(node.kind) ? "" : runnable_sql(node, definition.config.vars),
                                 .reads_clock = node.facts.reads_clock,
                                 .has_intervals = node.header.method == project::Method::Interval,
-                                .keys = keys_of(definition, node.header.contract),
+                                .keys = keys_of(definition, node),
                                 .params = node.header.params,
                                 .fresh = node.header.fresh.value_or(false)});
   }

@@ -12,6 +12,8 @@ namespace headrace::compile {
 /// The author's own statement, on its own lines, with vars and file names spliced in.
 std::string runnable_sql(const project::Node& node, const project::Vars& vars);
 
+store::Keys keys_of(const project::Definition& definition, const project::Node& node);
+
 /// The manifest of a run of this definition, before anything has a version. Entries stand where their nodes do.
 store::Manifest outline_of(const project::Definition& definition);
 

@@ -25,23 +25,6 @@ std::vector<std::string> names_of(const Schema& schema) {
   return names;
 }
 
-std::vector<std::string> schema_changes(const Schema& before, const Schema& after) {
-  std::vector<std::string> changes;
-  if (before == after) return changes;
-  for (const Column& column : after) {
-    const Column* old = find_column(before, column.name);
-    if (old == nullptr) {
-      changes.push_back(fmt("gained column {} {}", column.name, column.type));
-    } else if (old->type != column.type) {
-      changes.push_back(fmt("column {} went from {} to {}", column.name, old->type, column.type));
-    }
-  }
-  for (const Column& column : before) {
-    if (find_column(after, column.name) == nullptr) changes.push_back("lost column " + column.name);
-  }
-  return changes;
-}
-
 std::int64_t Version::rows() const {
   std::int64_t total = 0;
   for (const Part& part : parts) total += part.rows;

@@ -43,9 +43,6 @@ std::string cast_sql(const std::string& value, const Column& column);
 
 std::vector<std::string> names_of(const Schema& schema);
 
-/// A sentence for each column that was gained, lost or retyped.
-std::vector<std::string> schema_changes(const Schema& before, const Schema& after);
-
 /// One immutable Parquet file.
 struct Part {
   /// A name in the project's folder of parts, or the absolute path of a source file left in place.

@@ -7,6 +7,7 @@
 #include "engine/bound_query.hpp"
 #include "engine/quote.hpp"
 #include "project/graph.hpp"
+#include "read/evidence.hpp"
 #include "sql/analyze.hpp"
 #include "sql/tokens.hpp"
 #include "store/objects.hpp"
@@ -52,6 +53,11 @@ std::vector<std::string> Reader::answer(std::string_view text, Format format, co
     throw Error(Code::UnknownVar,
                 fmt("a query takes no vars; write the value of ${} in its place", facts.vars[0].name));
 
+  // Of a run that failed, only the rows that broke its checks can be read.
+  const auto is_evidence = [&](const sql::TableUse& use) { return owner_of_evidence(manifest_, use) != nullptr; };
+  if (snapshot_ && (facts.tables.empty() || !std::ranges::all_of(facts.tables, is_evidence)))
+    require_complete(snapshot_->run);
+
   Origin origin;
   if (snapshot_) origin.run = snapshot_->run.id;
   origin.notices = supply(connection, facts);
@@ -77,7 +83,9 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
   for (const sql::Call& call : facts.table_functions) needs_everything |= !supply_named(call.name + "()");
   for (const sql::TableUse& use : facts.tables) {
     if (supply_named(project::spelling_of(use))) continue;
-    if (describes_the_catalog(use)) {
+    if (const store::Entry* owner = owner_of_evidence(manifest_, use)) {
+      supply_evidence(connection, *store_, *owner, use);
+    } else if (describes_the_catalog(use)) {
       needs_everything = true;
     } else {
       supply_unbuilt(connection, use);
@@ -133,6 +141,7 @@ void Reader::find_unbuilt(std::uint32_t index, std::map<std::uint32_t, bool>& se
 
 std::string Reader::scan_of(std::uint32_t index) {
   const store::Entry& entry = manifest_.entries[index];
+  if (snapshot_) require_complete(snapshot_->run);
   if (!entry.version) {
     const auto schema = declared_(entry.name);
     if (!schema) throw Error(Code::UnknownTable, fmt("this run did not build {}", entry.name));

@@ -16,12 +16,9 @@ void carry(Execution& execution, NodeIndex index) {
                     entry.standing == store::Standing::Pinned ? "unpin it and refresh" : "select it too"));
   }
   execution.settle(index, std::move(version));
-  entry.key = kept->key;
-  entry.contract = kept->contract;
-  entry.seconds = kept->seconds;
-  entry.full_seconds = kept->full_seconds;
-  entry.grows = kept->grows;
-  entry.past = kept->past;
+  entry.take_rows_of(*kept);
+  // Nobody has looked whether the cause is gone.
+  if (entry.standing == store::Standing::Carried) entry.rejection = kept->rejection;
 }
 
 }  // namespace headrace::refresh

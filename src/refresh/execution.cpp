@@ -26,6 +26,11 @@ Execution::Execution(const project::Definition& definition, const Request& reque
       held_bytes_(slots.size()) {
   for (const project::Node& node : definition.nodes) {
     for (const NodeIndex input : node.inputs) ++readers_left_[input];
+    // What a check names in SQL stays in memory to the end of the run.
+    for (const project::Node& probe : node.probes) {
+      if (probe.text.empty() && probe.inlined.empty()) continue;
+      for (const NodeIndex input : probe.inputs) ++readers_left_[input];
+    }
   }
 }
 

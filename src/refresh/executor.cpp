@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "base/walk.hpp"
+#include "refresh/check_basis.hpp"
+#include "refresh/check_step.hpp"
+#include "refresh/hold.hpp"
 #include "refresh/progress_meter.hpp"
 #include "refresh/sample.hpp"
 #include "refresh/steps.hpp"
@@ -26,24 +29,51 @@ void run_step(Execution& execution, NodeIndex index) {
   if (entry.standing != store::Standing::Fresh) return carry(execution, index);
   if (is_landed(entry.kind)) {
     refresh_source(execution, index);
-    return sample_source(execution, index);
+    sample_source(execution, index);
+    return accept(execution, index);
   }
-  if (entry.kind == Kind::Table) return refresh_table(execution, index);
+  if (entry.kind == Kind::Table) accept(execution, index, refresh_table(execution, index));
+}
+
+/// A table's late checks, which are a task of their own.
+struct LateChecks {
+  NodeIndex node = 0;
+  std::vector<NodeIndex> after;
+  /// Kept here until all tasks are done, since the table's readers look at its outcome.
+  std::optional<Problem> problem;
+};
+
+std::vector<LateChecks> late_checks_of(const Execution& execution) {
+  std::vector<LateChecks> all;
+  for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
+    const project::Node& node = execution.definition.nodes[i];
+    std::vector after{i};
+    for (const std::size_t check : checks_in(node, Stage::Late)) after.append_range(node.probes[check].reads);
+    if (after.size() > 1) all.push_back({i, std::move(after)});
+  }
+  return all;
 }
 
 class Executor {
  public:
-  explicit Executor(Execution& execution) : execution_(execution), meter_(execution) {}
+  explicit Executor(Execution& execution)
+      : execution_(execution), meter_(execution), late_(late_checks_of(execution)) {}
 
   std::optional<Problem> run(const std::function<bool()>& is_cancelled, const Listener& listener) {
     std::vector<Task> tasks;
     for (NodeIndex i = 0; i < execution_.slots.size(); ++i) {
-      const store::Entry& entry = execution_.manifest.entries[i];
-      tasks.push_back({entry.reads, is_landed(entry.kind) ? kSourceCost : meter_.expected(i)});
+      const project::Node& node = execution_.definition.nodes[i];
+      tasks.push_back({node.after, is_landed(node.kind) ? kSourceCost : meter_.expected(i)});
     }
+    const std::size_t steps = tasks.size();
+    for (const LateChecks& checks : late_) tasks.push_back({checks.after, meter_.expected(checks.node)});
     walk(
-        tasks, execution_.engine.threads(), [this](NodeIndex index) { return visit(index); },
+        tasks, execution_.engine.threads(),
+        [&](std::uint32_t task) { return task < steps ? visit(task) : visit(late_[task - steps]); },
         [&] { tick(is_cancelled, listener); });
+    for (const LateChecks& checks : late_) {
+      if (checks.problem) mark_failed(checks.node, *checks.problem);
+    }
     if (first_problem_) mark_unfinished();
     return first_problem_;
   }
@@ -58,7 +88,7 @@ class Executor {
       run_step(execution_, index);
       slot.done = true;
     } catch (...) {
-      fail(index, current_problems().front());
+      slot.done = recover(index);
     }
     if (slot.outcome) slot.outcome->seconds = stopwatch.seconds();
     meter_.finish(index, slot.outcome && is_work(slot.outcome->action));
@@ -66,13 +96,43 @@ class Executor {
     return slot.done;
   }
 
-  void fail(NodeIndex index, Problem problem) {
+  bool visit(LateChecks& checks) {
+    try {
+      execution_.stop.check();
+      check_late(execution_, checks.node);
+    } catch (...) {
+      if (const Problem problem = problem_in(checks.node); problem.code != Code::Cancelled)
+        give_up(checks.problem.emplace(problem), execution_.request.keep_going);
+    }
+    return true;
+  }
+
+  [[nodiscard]] Problem problem_in(NodeIndex index) const {
+    return compile::located(current_problems().front(), execution_.definition.nodes[index]);
+  }
+
+  /// Deals with what the node's step threw, and returns whether its readers can go on.
+  bool recover(NodeIndex index) {
+    Problem problem = problem_in(index);
+    try {
+      if (try_to_hold(execution_, index, problem)) return true;
+    } catch (...) {
+      problem = problem_in(index);
+    }
+    if (problem.code == Code::Cancelled) {
+      execution_.slots[index].outcome.reset();
+    } else {
+      mark_failed(index, problem);
+      give_up(problem, execution_.request.keep_going);
+    }
+    return false;
+  }
+
+  void mark_failed(NodeIndex index, const Problem& problem) {
     std::optional<store::Outcome>& outcome = execution_.slots[index].outcome;
-    if (problem.code == Code::Cancelled) return outcome.reset();
     if (!outcome) outcome.emplace();
     outcome->state = State::Failed;
-    outcome->problem = compile::located(std::move(problem), execution_.definition.nodes[index]);
-    give_up(*outcome->problem, execution_.request.keep_going);
+    outcome->problem = problem;
   }
 
   void give_up(const Problem& problem, bool keep_going = false) {
@@ -104,6 +164,7 @@ class Executor {
 
   Execution& execution_;
   ProgressMeter meter_;
+  std::vector<LateChecks> late_;
   std::mutex mutex_;
   std::optional<Problem> first_problem_;
 };

@@ -5,8 +5,8 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
-#include "checks/contract.hpp"
 #include "project/graph.hpp"
+#include "refresh/check_basis.hpp"
 #include "refresh/kept_version.hpp"
 #include "refresh/past.hpp"
 #include "refresh/planner.hpp"
@@ -69,7 +69,7 @@ class Forecaster {
     nodes_[index].after = computed.schema;
     if (std::ranges::none_of(node.header.contract.checks, &project::Check::gates)) return settle(index, computed);
     if (before != nullptr && before->computed() == computed.id() &&
-        before->contract == checks::digest_of(node.header.columns))
+        before->verdict.basis == basis_of_verdict(node, Stage::Gate, *before, execution_.capture()))
       settle(index, served);
   }
 

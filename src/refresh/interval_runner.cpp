@@ -130,14 +130,17 @@ IntervalRunner::Done IntervalRunner::compute(const Task& task) const {
                                      calendar_.value_sql(), join(last_values), rows));
   std::int64_t total = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) total += done.counts.at(i).rows = std::stoll(*counts[i][0]);
-  if (total != done.version.rows())
-    refuse_null_times(build_, rows, timing_.by, "the result", "so they belong to no interval");
+  if (total == done.version.rows()) return done;
+  if (task.intervals.size() > 1) throw Error(Code::NullTime, "only a query of its own shows whose rows have no time");
+  const std::string by = engine::quote_name(timing_.by);
+  done.strays = write_strays(build_, done.version.schema, fmt("FROM ({}) WHERE {} IS NULL", rows, by), timing_.by);
+  done.version = build_.write_as(done.version.schema, fmt("FROM ({}) WHERE {} IS NOT NULL", rows, by));
   return done;
 }
 
 void IntervalRunner::succeed(const Task& task, const Done& done, bool ran) {
   Execution& execution = build_.execution;
-  if (ran && saves_) {
+  if (ran && saves_ && !done.strays) {
     store::Result result{.version = done.version.id(), .run = execution.run.id};
     result.memo.epoch.intervals = done.counts;
     execution.journal.add(build_.draft.keep(done.version),
@@ -147,10 +150,12 @@ void IntervalRunner::succeed(const Task& task, const Done& done, bool ran) {
                           });
   }
   const std::scoped_lock lock(mutex_);
+  if (done.strays) (strays ? *strays : strays.emplace(done.strays->schema)).append(*done.strays);
   Piece piece{done.version};
   for (const store::IntervalRecord& count : done.counts) {
     store::IntervalRecord& record = records.at(count.start);
     record.rows += count.rows;
+    record.has_strays |= done.strays.has_value();
     if (ran) count_attempt(count.start);
     record.attempts = std::max(record.attempts, 1);
     if (++parts_done_[count.start] == timing_.split.parts) record.state = State::Complete;

@@ -32,6 +32,8 @@ class IntervalRunner {
   std::map<Interval, store::IntervalRecord> records;
   /// Those for which a query ran. The others were found done.
   std::set<Interval> computed;
+  /// The rows of their queries that have no time.
+  std::optional<engine::Version> strays;
 
  private:
   /// Some intervals, or one of their parts under `split`.
@@ -43,6 +45,7 @@ class IntervalRunner {
   struct Done {
     engine::Version version;
     std::vector<store::IntervalRecord> counts;
+    std::optional<engine::Version> strays;
   };
 
   std::vector<Task> begin(const std::vector<Intervals>& stretches);

@@ -5,10 +5,15 @@
 
 namespace headrace::refresh {
 
+std::optional<engine::Version> find_intact(store::Store& store, const VersionId& id) {
+  auto version = find_version(store.catalog, id);
+  return version && store.parts.intact(*version) ? std::move(version) : std::nullopt;
+}
+
 std::optional<engine::Version> find_kept(store::Store& store, const RunKey& key) {
-  const auto result = find_result(store.catalog, key);
-  const auto version = result ? find_version(store.catalog, result->version) : std::nullopt;
-  return version && store.parts.intact(*version) ? version : std::nullopt;
+  return find_result(store.catalog, key).and_then([&](const store::Result& result) {
+    return find_intact(store, result.version);
+  });
 }
 
 void keep_under(Execution& execution, const RunKey& key, const engine::Version& version) {

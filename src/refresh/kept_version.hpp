@@ -8,6 +8,7 @@
 namespace headrace::refresh {
 
 /// Nothing unless it is whole.
+std::optional<engine::Version> find_intact(store::Store& store, const VersionId& id);
 std::optional<engine::Version> find_kept(store::Store& store, const RunKey& key);
 
 /// All its parts are new, and adopted.

@@ -89,7 +89,7 @@ std::optional<engine::Version> load_past(const Execution& execution, NodeIndex i
                 fmt("{} holds the rows of a {} model, which a {} model cannot go on from; change its kind back, {}",
                     past->name, name_of(past->past->method), name_of(header.method), way_out));
   }
-  auto version = store::find_version(execution.store.catalog, past->version.value());
+  auto version = store::find_version(execution.store.catalog, past->computed().value());
   if (!version || !execution.store.parts.intact(*version)) {
     throw Error(Code::Damaged, fmt("a part of {} is missing or damaged, and its rows cannot be computed again; restore "
                                    "the files that `headrace verify` names, {}",

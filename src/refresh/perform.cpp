@@ -22,7 +22,9 @@ bool tables_differ(const Execution& execution, const store::Manifest& before) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const store::Entry& entry = entries[i];
     const store::Entry* old = execution.slots[i].before;
-    if (old == nullptr || old->version != entry.version || old->schema != entry.schema) return true;
+    if (old == nullptr || old->versions() != entry.versions() || old->health() != entry.health() ||
+        old->schema != entry.schema)
+      return true;
     // A view over a table that was never built has no key.
     if (is_model(entry.kind) && !is_stored(entry.kind) &&
         (entry.key && old->key ? old->key != entry.key : old->sql != entry.sql))
@@ -104,6 +106,7 @@ store::Manifest perform(const Job& job, store::Run& run) {
       std::vector<std::string> notices;
       if (run.is_refresh()) notices = shelve_pasts(execution, predecessors.newest);
       if (run.is_sampled()) notices = run.preview->warnings = sample_warnings(execution);
+      for (const store::Entry& entry : manifest.entries) run.health = std::max(run.health, entry.health());
       run.changed = tables_differ(execution, predecessors.newest);
       publish(job, execution, run);
       for (const std::string& notice : notices) job.listener.notice(notice);

@@ -97,7 +97,7 @@ engine::Version SharedTable::take(Execution& execution, NodeIndex index) const {
   }
   execution.manifest.entries[index].grows = entry_ != nullptr && entry_->grows;
   const store::Entry* before = execution.slots[index].before;
-  if (before != nullptr && before->version == known->id() && store_.parts.intact(*known)) return *known;
+  if (before != nullptr && before->computed() == known->id() && store_.parts.intact(*known)) return *known;
   link_parts(*known);
   execution.journal.add(known->files(), [version = *known](const store::Catalog& own) { put_version(own, version); });
   return *known;

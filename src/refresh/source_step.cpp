@@ -91,15 +91,14 @@ void refresh_source(Execution& execution, NodeIndex index) {
     entry.grows = may_gain_files(*node.source, execution.definition.root);
   }
 
-  const auto before = slot.before != nullptr ? slot.before->version : std::nullopt;
+  const auto before = slot.before != nullptr ? slot.before->computed() : std::nullopt;
   if (before == entry.version) return;
   const engine::Version old =
       before ? store::load_version(execution.store.catalog, *before, entry.name) : engine::Version();
-  slot.outcome = {
-      .reason = news,
-      .notes = before ? engine::schema_changes(old.schema, slot.version->schema) : std::vector<std::string>(),
-      .rows_added = engine::Version{.parts = files_beyond(*slot.version, old)}.rows(),
-      .rows_removed = engine::Version{.parts = files_beyond(old, *slot.version)}.rows()};
+  slot.outcome = {.reason = news,
+                  .rows_added = engine::Version{.parts = files_beyond(*slot.version, old)}.rows(),
+                  .rows_removed = engine::Version{.parts = files_beyond(old, *slot.version)}.rows()};
+  if (before) slot.outcome->column_changes = column_changes(old.schema, slot.version->schema);
 }
 
 }  // namespace headrace::refresh

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/fmt.hpp"
+#include "project/probes.hpp"
 #include "refresh/update.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
@@ -20,7 +21,7 @@ void load_versions_before(Execution& execution) {
     for (Slot& slot : execution.slots) {
       if (slot.before != nullptr && slot.before->kind == project::Kind::Table && slot.before->version &&
           slot.kept == nullptr)
-        slot.version_before = store::find_version(execution.store.catalog, *slot.before->version);
+        slot.version_before = store::find_version(execution.store.catalog, *slot.before->computed());
     }
   });
 }
@@ -58,7 +59,7 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
   const auto before = execution.manifest.counterparts_in(predecessors.newest);
   const auto pinned = execution.manifest.counterparts_in(predecessors.pinned);
   const project::NodeSet excluded = select_nodes(definition, execution.request.selection.exclude);
-  project::NodeSet needed = execution.request.selection.chosen(definition);
+  project::NodeSet needed = with_checked_against(definition, execution.request.selection.chosen(definition));
   // A replay takes nothing from the present.
   const bool may_keep = !execution.run.replay;
 

@@ -43,8 +43,8 @@ Timeline::Timeline(const Build& build, const project::TimedInput& input, const s
   for (const Reach& reach : known) by_part[reach.part] = &reach;
   parallel_for(reaches_.size(), build.execution.engine.threads(), [&](std::size_t i) {
     const Digest part = identity_of(version_.parts[i], version_);
-    reaches_[i] = by_part.contains(part) ? *by_part.at(part)
-                                         : Reach{part, seeing(build.scan(version_.with({version_.parts[i]})))};
+    reaches_[i] =
+        by_part.contains(part) ? *by_part.at(part) : reach_of(build.scan(version_.with({version_.parts[i]})), part);
   });
   for (std::size_t i = 0; i < reaches_.size(); ++i) {
     for (const Interval interval : reaches_[i].intervals) parts_seen_.emplace(interval, i);
@@ -52,18 +52,19 @@ Timeline::Timeline(const Build& build, const project::TimedInput& input, const s
 }
 
 // Times are gathered in stretches that are shorter than any interval, so the first and last of each say it all.
-Intervals Timeline::seeing(const std::string& rows) const {
+Reach Timeline::reach_of(const std::string& rows, const Digest& part) const {
   using namespace std::chrono;
-  constexpr std::int64_t kFirst = Timestamp(sys_days(year(1) / 1 / 1)).time_since_epoch().count();
-  constexpr std::int64_t kLast = Timestamp(sys_days(year(9999) / 12 / 31)).time_since_epoch().count();
   const microseconds stretch = build_.node.header.timing.grain == project::Grain::Hour ? minutes(15) : hours(8);
-  Intervals intervals;
-  for (const engine::TextRow& span : build_.ask(fmt(
-           "SELECT min(t)::VARCHAR, max(t)::VARCHAR FROM (SELECT {} AS t FROM ({})) GROUP BY t // {} ORDER BY min(t)",
-           calendar_.value_sql(), rows, stretch.count()))) {
-    if (!span[0] || std::stoll(*span[0]) < kFirst || std::stoll(*span[1]) > kLast)
-      refuse_null_times(build_, build_.scan(version_), input_.time_column, input_.name,
-                        "so they belong to no interval");
+  Reach reach{part};
+  Intervals& intervals = reach.intervals;
+  for (const engine::TextRow& span :
+       build_.ask(fmt("SELECT min(t)::VARCHAR, max(t)::VARCHAR FROM (SELECT CASE WHEN {2} THEN v END AS t "
+                      "FROM (SELECT {0} AS v FROM ({1}))) GROUP BY t // {3} ORDER BY min(t)",
+                      calendar_.value_sql(), rows, has_time_sql("v"), stretch.count()))) {
+    if (!span[0]) {
+      reach.has_strays = true;
+      continue;
+    }
     Interval interval = calendar_.interval_of(std::stoll(span[0].value()));
     if (!intervals.empty()) interval = std::max(interval, calendar_.next(intervals.back()));
     for (const std::int64_t last = std::stoll(*span[1]); calendar_.start(interval, input_.lookback) <= last;
@@ -73,7 +74,18 @@ Intervals Timeline::seeing(const std::string& rows) const {
       require_within_limit(intervals.size());
     }
   }
-  return intervals;
+  return reach;
+}
+
+std::optional<Version> Timeline::strays() const {
+  Version rows = version_.with({});
+  for (std::size_t i = 0; i < reaches_.size(); ++i) {
+    if (reaches_[i].has_strays) rows.parts.push_back(version_.parts[i]);
+  }
+  if (rows.parts.empty()) return std::nullopt;
+  return write_strays(build_, rows.schema,
+                      fmt("FROM ({}) WHERE NOT {}", build_.scan(rows), has_time_sql(calendar_.value_sql())),
+                      fmt("{}.{}", input_.name, input_.time_column));
 }
 
 void Timeline::add_weights(std::map<Interval, std::int64_t>& rows) const {
@@ -103,7 +115,7 @@ void Timeline::mark(const store::KeyPart& basis, const std::vector<Reach>& known
       const engine::Change change = change_between(*before, version_);
       if (const Version gone = before->with(change.removed); store.parts.intact(gone))
         return marks.insert_range(
-            seeing(differing_times(build_, gone, version_.with(change.added), input_.time_column)));
+            reach_of(differing_times(build_, gone, version_.with(change.added), input_.time_column)).intervals);
     }
   }
   marks.insert_range(added);

@@ -13,7 +13,7 @@ namespace headrace::refresh {
 /// One timed input of an interval model: which intervals see which of its parts.
 class Timeline {
  public:
-  /// Reads the time column of each part that is not among those `known`. Throws `NullTime`.
+  /// Reads the time column of each part that is not among those `known`.
   Timeline(const Build& build, const project::TimedInput& input, const std::vector<store::Reach>& known);
 
   [[nodiscard]] NodeIndex node() const { return input_.node; }
@@ -31,8 +31,11 @@ class Timeline {
   /// Of those parts.
   [[nodiscard]] Digest digest(Interval first, Interval last) const;
 
+  /// Writes the rows that have no time, if there are any.
+  [[nodiscard]] std::optional<engine::Version> strays() const;
+
  private:
-  [[nodiscard]] Intervals seeing(const std::string& rows) const;
+  [[nodiscard]] store::Reach reach_of(const std::string& rows, const Digest& part = {}) const;
   [[nodiscard]] std::set<std::size_t> parts_for(Interval first, Interval last) const;
 
   const Build& build_;

@@ -29,8 +29,7 @@ class History {
         now_(cast_sql(engine::quote_text(to_text(build.execution.run.as_of)) + "::TIMESTAMPTZ", time_)) {}
 
   Update apply() {
-    if (!keying_.changed_at.empty())
-      refuse_null_times(build_, batch_.kept, keying_.changed_at, "the query", "so they have no valid_from");
+    if (!keying_.changed_at.empty()) require_changed_at(build_, batch_.kept);
     const Version fresh = build_.write_as(batch_.table_schema, new_states());
     if (table_.empty()) return table_.finish("", fresh, "");
 

@@ -48,6 +48,7 @@ class IntervalUpdate {
     const int threads = execution_.engine.threads();
     runner.run(stretches(), is_backfill ? std::max(1, threads / 2) : threads);
     account_for(runner);
+    if (runner.strays) update_.states.push_back(*runner.strays);
 
     if (goes_on) {
       runner.pieces.append_range(unmarked_pieces(build_, calendar_, marked_));
@@ -105,6 +106,12 @@ class IntervalUpdate {
       timeline.add_weights(weights_);
       if (last != nullptr) timeline.mark(part_of(last->basis, input), known, marked_);
       update_.memo.epoch.reaches.push_back(timeline.reaches());
+      if (auto strays = timeline.strays()) update_.states.push_back(*std::move(strays));
+    }
+    // Nothing says which interval a kept row without a time came from, so all such rows are found again.
+    for (const store::IntervalRecord& record :
+         last != nullptr ? std::span(last->epoch.intervals) : std::span<const store::IntervalRecord>()) {
+      if (record.has_strays) marked_.insert(record.start);
     }
     if (last == nullptr) marked_.insert_range(std::views::keys(weights_));
   }

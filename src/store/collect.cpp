@@ -85,7 +85,7 @@ std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool d
       if (!dry_run) remove_manifest(catalog, id);
     } else if (root->second) {
       for (const Entry& entry : load_manifest(catalog, id).with_dormant()) {
-        if (entry.version) roots.versions.insert(*entry.version);
+        roots.versions.insert_range(entry.versions());
         if (entry.key) keys.insert(*entry.key);
       }
     }

@@ -26,9 +26,11 @@ struct IntervalRecord {
   /// Since it was last marked.
   std::int32_t attempts = 0;
   std::string error;
+  /// Its query also gave rows without a time.
+  bool has_strays = false;
 
   auto fields(this auto& self) {
-    return std::tie(self.start, self.end, self.state, self.rows, self.attempts, self.error);
+    return std::tie(self.start, self.end, self.state, self.rows, self.attempts, self.error, self.has_strays);
   }
 };
 
@@ -41,8 +43,10 @@ constexpr std::string_view name_of(IntervalRecord::State state) {
 struct Reach {
   Digest part;
   Intervals intervals;
+  /// The part also has rows without a time.
+  bool has_strays = false;
 
-  auto fields(this auto& self) { return std::tie(self.part, self.intervals); }
+  auto fields(this auto& self) { return std::tie(self.part, self.intervals, self.has_strays); }
 };
 
 /// What is known of one version of an interval model.

@@ -87,7 +87,8 @@ void forget_collected(const Catalog& catalog, const std::set<RunKey>& in_use) {
     if (in_use.contains({Digest::from_hex(row.text(0))})) continue;
     catalog.database.execute("DELETE FROM results WHERE project = $1 AND run_key = $2", {catalog.project, row.text(0)});
   }
-  for (const char* action : {"DELETE FROM results", "DELETE FROM projections", "UPDATE landings SET record = NULL"}) {
+  for (const char* action :
+       {"DELETE FROM results", "DELETE FROM projections", "DELETE FROM audits", "UPDATE landings SET record = NULL"}) {
     catalog.database.execute(
         fmt("{} WHERE project = $1 AND version NOT IN (SELECT id FROM objects WHERE project = $1 AND kind = 'version')",
             action),

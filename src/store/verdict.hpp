@@ -37,10 +37,12 @@ struct Violation {
   std::string file;
   int line = 0;
   Code code = Code::ContractBroken;
+  /// Which of the verdict's evidence has them all.
+  std::uint32_t evidence = 0;
 
   auto fields(this auto& self) {
     return std::tie(self.check, self.fault, self.response, self.tolerated, self.rows, self.columns, self.examples,
-                    self.file, self.line, self.code);
+                    self.file, self.line, self.code, self.evidence);
   }
 };
 

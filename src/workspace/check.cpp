@@ -1,7 +1,8 @@
 #include "workspace/check.hpp"
 
-#include "checks/contract.hpp"
+#include "checks/validation.hpp"
 #include "compile/written_values.hpp"
+#include "project/probes.hpp"
 #include "read/snapshot.hpp"
 #include "refresh/method_check.hpp"
 #include "refresh/shared_table.hpp"
@@ -53,7 +54,7 @@ Checked check(Workspace& workspace, const project::Selection& selection, const s
 Checked check(Workspace& workspace, engine::Engine& engine, const project::Definition& definition,
               const project::Selection& selection) {
   const project::NodeSet chosen = selection.chosen(definition);
-  compile::Binding binding = bind_columns(workspace, engine, definition, chosen);
+  compile::Binding binding = bind_columns(workspace, engine, definition, with_checked_against(definition, chosen));
 
   Checked checked{.notices = definition.notices};
   checked.notices.append_range(binding.notices);
@@ -67,11 +68,11 @@ Checked check(Workspace& workspace, engine::Engine& engine, const project::Defin
     if (!node.own_text) ++(is_landed(node.kind) ? checked.sources : checked.models);
     try {
       if (binding.queries[i]) refresh::check_method(connection, definition, node, schema_of, *binding.queries[i]);
-      checks::check_columns(connection, node.header.columns, *binding.schemas[i]);
     } catch (const Error& error) {
       binding.problems.push_back(error.problem());
     }
   }
+  binding.problems.append_range(checks::validate_contracts(engine, definition, binding.schemas, workspace.now()));
   compile::check_written_values(connection, definition, binding.problems);
   const std::vector<unit::Case> cases = unit::load_cases(definition, chosen, binding.problems);
   unit::check_cases(connection, definition, cases, {binding.schemas, project::NodeSet(chosen.size())},

@@ -5,6 +5,7 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "compile/columns.hpp"
+#include "compile/render.hpp"
 #include "workspace/check.hpp"
 
 namespace headrace::workspace {
@@ -33,7 +34,8 @@ Diagram of_tables(const project::Definition& definition, NodeSet kept) {
   Diagram all;
   for (const project::Node& node : definition.nodes) {
     if (node.kind == Kind::Macro && node.inputs.empty()) kept[all.items.size()] = false;
-    all.items.push_back({node.name, node.kind, node.header.description, node.reads});
+    all.items.push_back(
+        {node.name, node.kind, node.header.description, node.reads, compile::keys_of(definition, node)});
   }
   return restricted(std::move(all), kept);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "project/selector.hpp"
+#include "store/verdict.hpp"
 #include "workspace/workspace.hpp"
 
 // What depends on what, in the working files.
@@ -18,6 +19,8 @@ struct Diagram {
     std::string description;
     /// Earlier items.
     std::vector<std::uint32_t> reads;
+    /// Of a table.
+    std::optional<store::Keys> keys;
   };
   /// Upstream first.
   std::vector<Item> items;

@@ -36,7 +36,7 @@ std::unique_ptr<read::Reader> open_reader(Workspace& workspace, std::string_view
   std::optional<read::Snapshot> snapshot;
   std::optional<Workspace> release;
   if (!is_live || (store != nullptr && load_pointer(store->catalog).live())) {
-    Served served = open_served(workspace, name);
+    Served served = open_served(workspace, name, true);
     snapshot.emplace(std::move(served.snapshot));
     release = std::move(served.project);
   }

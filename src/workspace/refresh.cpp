@@ -5,6 +5,7 @@
 #include "store/collect.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
+#include "workspace/alert.hpp"
 #include "workspace/releases.hpp"
 #include "workspace/run_start.hpp"
 
@@ -108,7 +109,9 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
       listener.notice("old runs could not be removed: " + current_problems().front().message);
     }
   }
-  return report_of(store.catalog, std::move(run), manifest);
+  Report report = report_of(store.catalog, std::move(run), manifest);
+  notify(store.catalog, frozen->definition.config.notify, report, cancellation, listener);
+  return report;
 }
 
 }  // namespace headrace::workspace

@@ -43,6 +43,7 @@ Report report_of(const store::Catalog& catalog, store::Run run, const store::Man
     const bool quiet = next == run.outcomes.end() || next->entry != i;
     if (quiet && !is_stored(entry.kind)) continue;
     store::Outcome outcome = quiet ? quiet_outcome(entry) : *next++;
+    for (const engine::ColumnChange& change : outcome.column_changes) outcome.notes.push_back(to_text(change));
     if (entry.has_intervals && outcome.state == store::State::Complete)
       outcome.intervals = outcome.intervals.value_or(0);
     (is_landed(entry.kind) ? report.sources : report.models)

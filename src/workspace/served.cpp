@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fmt.hpp"
+#include "checks/contract.hpp"
 #include "compile/render.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
@@ -57,11 +58,13 @@ void redefine(Workspace& workspace, const project::Definition& definition, read:
     const store::Entry* old = counterparts[i];
     if (old == nullptr || !old->version) continue;
     entry.take_rows_of(*old);
+    entry.rejection = old->rejection;
 
     std::string cause = node.kind == project::Kind::Table ? redefinition(catalog, node, *old, capture) : "";
     const project::ProjectFile* file = find_file(files, node.file);
     if (node.kind == project::Kind::Seed && (file == nullptr || file->digest != node.facts.digest))
       cause = "its file changed";
+    if (cause.empty() && old->contract != checks::digest_of_contract(definition, node)) cause = "its contract changed";
     if (cause.empty() && waiting != node.inputs.end()) cause = definition.nodes[*waiting].name + " is stale";
     if (!cause.empty()) snapshot.stale[i] = std::move(cause);
   }
@@ -75,11 +78,11 @@ std::optional<store::ReleaseNumber> serving_release(const store::Catalog& catalo
       [&](const RunId& live) { return release_serving(catalog, find_run(catalog, live).value()); });
 }
 
-Served open_served(Workspace& workspace, std::string_view name) {
+Served open_served(Workspace& workspace, std::string_view name, bool or_failed) {
   store::Store& store = workspace.store();
   Served served{read::open_run(store, name)};
   read::Snapshot& snapshot = served.snapshot;
-  read::require_complete(snapshot.run);
+  if (!or_failed || snapshot.run.state != store::State::Failed) read::require_complete(snapshot.run);
   if (name != read::kLive) return served;
   const store::ReleaseNumber number = release_serving(store.catalog, snapshot.run);
   if (number.text() == snapshot.run.release) return served;

@@ -19,7 +19,8 @@ struct Served {
 };
 
 /// A complete run, named as in `read::open_run`. Only `live` is served under a later release.
-Served open_served(Workspace& workspace, std::string_view name);
+/// With `or_failed`, a run that failed is opened too, for the rows that broke its checks.
+Served open_served(Workspace& workspace, std::string_view name, bool or_failed = false);
 
 /// The project's definition, with those of the run's --var overrides that it still declares.
 project::Definition load_with_vars_of(const Workspace& workspace, engine::Engine& engine,

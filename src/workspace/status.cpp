@@ -4,6 +4,7 @@
 
 #include "compile/render.hpp"
 #include "read/snapshot.hpp"
+#include "refresh/check_basis.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
 #include "refresh/shared_table.hpp"
@@ -45,14 +46,20 @@ class Staleness {
   void add_tables(Status& status) {
     const store::Manifest none;
     const auto entries = outline_.counterparts_in(live_ != nullptr ? live_->manifest : none);
+    // A check may read a later table.
+    for (NodeIndex i = 0; i < entries.size(); ++i) {
+      if (entries[i] != nullptr && entries[i]->version)
+        contents_[i] = load_version(store_->catalog, *entries[i]->version, entries[i]->name).content();
+    }
     for (NodeIndex i = 0; i < entries.size(); ++i) {
       const project::Node& node = definition_.nodes[i];
       if (!is_stored(node.kind)) continue;
       TableStatus table{.name = node.name, .stale = "no data yet"};
       if (const store::Entry* entry = entries[i]; entry != nullptr && entry->version) {
-        contents_[i] = load_version(store_->catalog, *entry->version, entry->name).content();
         table = {node.name, entry->version, entry->rows};
+        table.compliance = compliance_of(*entry);
         table.stale = is_landed(node.kind) ? of_source(node, *entry, table) : of_model(node, *entry);
+        if (table.stale.empty()) table.stale = of_checks(node, *entry);
       }
       stale_[i] = !table.stale.empty();
       (is_landed(node.kind) ? status.sources : status.models).push_back(std::move(table));
@@ -62,7 +69,7 @@ class Staleness {
  private:
   std::string of_source(const project::Node& node, const store::Entry& entry, TableStatus& table) {
     if (node.shared) return of_shared(node, entry);
-    const auto landed = store::landing_of(store_->catalog, entry.identity(), *entry.version);
+    const auto landed = store::landing_of(store_->catalog, entry.identity(), *entry.computed());
     if (!landed || !landed->landing) return "its landing is no longer kept";
     table.landed_at = landed->committed_at;
     const Cancellation never;
@@ -90,8 +97,7 @@ class Staleness {
   std::string of_model(const project::Node& node, const store::Entry& entry) {
     const auto result = find_result(store_->catalog, entry.key.value());
     if (!result) return "what it was computed from is no longer kept";
-    const store::KeyParts now = refresh::key_parts_of(
-        node, {definition_, outline_, [this](NodeIndex input) { return contents_[input]; }, live_->run.as_of});
+    const store::KeyParts now = refresh::key_parts_of(node, capture());
     std::vector<refresh::Difference> found = refresh::differences(result->parts, now);
     // Such a model would be stale from the moment it was computed.
     std::erase_if(found, [](const refresh::Difference& difference) {
@@ -100,6 +106,16 @@ class Staleness {
     if (!found.empty()) return refresh::explain(found);
     const auto input = std::ranges::find_if(node.inputs, [this](NodeIndex index) { return stale_[index]; });
     return input == node.inputs.end() ? "" : definition_.nodes[*input].name + " is stale";
+  }
+
+  [[nodiscard]] std::string of_checks(const project::Node& node, const store::Entry& entry) const {
+    const bool stands = entry.verdict.basis == basis_of_verdict(node, refresh::Stage::Gate, entry, capture()) &&
+                        entry.late_verdict.basis == basis_of_verdict(node, refresh::Stage::Late, entry, capture());
+    return stands ? "" : "its checks, or what they read, changed";
+  }
+
+  [[nodiscard]] refresh::Capture capture() const {
+    return {definition_, outline_, [this](NodeIndex input) { return contents_[input]; }, live_->run.as_of};
   }
 
   store::Store* store_;
@@ -152,7 +168,8 @@ Status status(Workspace& workspace) {
   } else if (live) {
     for (const store::Entry& entry : live->manifest.entries) {
       if (is_stored(entry.kind))
-        (is_landed(entry.kind) ? status.sources : status.models).push_back({entry.name, entry.version, entry.rows});
+        (is_landed(entry.kind) ? status.sources : status.models)
+            .push_back({entry.name, entry.version, entry.rows, {}, {}, compliance_of(entry)});
     }
   }
   return status;

@@ -27,7 +27,7 @@ std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
   std::map<VersionId, std::set<std::string>> versions;
   for (const Digest& id : manifests) {
     for (const store::Entry& entry : load_manifest(catalog, id).with_dormant()) {
-      if (entry.version) versions[*entry.version].insert(entry.name);
+      for (const VersionId& version : entry.versions()) versions[version].insert(entry.name);
     }
   }
   std::map<std::pair<std::string, Digest>, UsedPart> parts;

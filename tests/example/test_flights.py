@@ -2,17 +2,21 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 from bench import plain
 from bench.workload import literal
 from bench.workloads import real
+from tests.stories.project import PROGRAM
 from tools import flights
-from tools.paths import HEADRACE
+
+FAULTS = {"stg_flights": "tail_number = 'D942DN'", "stg_weather": "wind_mph > 1000"}
 
 
 def headrace(project, *arguments):
-    result = subprocess.run([HEADRACE, "-C", project, *arguments], capture_output=True, check=False)
-    assert result.returncode == 0, result.stderr.decode()
+    result = subprocess.run([PROGRAM, "-C", project, *arguments], capture_output=True, check=False)
+    exits = flights.QUARANTINED if arguments[0] == "refresh" else 0
+    assert result.returncode == exits, result.stderr.decode()
     return result.stdout
 
 
@@ -39,8 +43,17 @@ def rows_that_differ(database, model, answer):
     """).fetchall()
 
 
+def without_faults(model):
+    if model.name not in FAULTS:
+        return model
+    return replace(
+        model, sql=f"select * from (\n{model.sql}\n) where ({FAULTS[model.name]}) is not true"
+    )
+
+
 def assert_every_model_is_right(project, scratch):
     workload = real.describe(project)
+    workload = replace(workload, models=[without_faults(model) for model in workload.models])
     with plain.compute(workload) as database:
         for model in workload.models_by_name:
             answer = scratch / f"{model}.parquet"
@@ -59,13 +72,17 @@ def test_every_model_equals_plain_duckdb_before_and_after_a_day_is_added(tmp_pat
     flights.create_project(project)
 
     headrace(project, "refresh")
-    assert extent(project) == "2013-12-30,336000"
+    assert extent(project) == "2013-12-30,335996"
     assert_every_model_is_right(project, tmp_path)
 
     flights.add_last_day(project)
     report = json.loads(headrace(project, "refresh", "--json"))
+    quarantined = {
+        each["name"]: each["quarantined"] for each in report["models"] if "quarantined" in each
+    }
+    assert quarantined == {"stg_flights": 4, "stg_weather": 1}
     in_full = {model["name"] for model in report["models"] if model["action"] == "computed"}
-    # The first groups the results of a window, and the others read small tables of groups.
-    assert in_full == {"knock_on_delays", "rolling_delays", "top_destinations", "worst_routes"}
-    assert extent(project) == "2013-12-31,336776"
+    # These read small tables of groups.
+    assert in_full == {"rolling_delays", "top_destinations", "worst_routes"}
+    assert extent(project) == "2013-12-31,336772"
     assert_every_model_is_right(project, tmp_path)

@@ -245,7 +245,7 @@ def test_a_null_time_fails_with_a_count_and_an_example(events):
     events.write("data/bad.csv", "ts,amount\n,41\n,41\n")
     error = events.refusal("refresh")
     assert error["code"] == "NULL_TIME"
-    assert "2 rows of raw.events" in error["message"]
+    assert "'has_time(raw.events.ts)' is broken by 2 rows" in error["message"]
     assert "41" in error["message"]
     events.remove("data/bad.csv")
     events.models(

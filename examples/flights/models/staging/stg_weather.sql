@@ -1,6 +1,13 @@
 /* headrace
 description: Hourly readings at the three airports, with the worst condition named.
 tags: [staging, weather]
+columns:
+  # Newark has a reading of 1,048 miles an hour.
+  wind_mph: {min: 0, max: 200}
+  fahrenheit: {min: -40, max: 120}
+checks:
+  - unique: [origin, weather_hour]
+on_violation: quarantine
 */
 select
     origin,

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "refresh/steps.hpp"
+
+// Holds a table against its contract. A violation that rejects the rows is thrown, once it is in the entry.
+namespace headrace::refresh {
+
+/// Checks the version that the node's step settled, and settles the rows that its readers get.
+void accept(Execution& execution, NodeIndex index, Byproducts byproducts = {});
+
+/// Runs the checks that read other tables and only fail or warn. It writes nothing that the node's readers read.
+void check_late(Execution& execution, NodeIndex index);
+
+/// Checks the columns that the model uses of each input which is carried or pinned from under another contract.
+void check_kept_inputs(Execution& execution, NodeIndex index);
+
+}  // namespace headrace::refresh

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "refresh/execution.hpp"
+
+namespace headrace::refresh {
+
+/// Gives a table whose step failed its last accepted version, if it says so for that cause. Returns whether it did;
+/// if it could not, `cause` also says why.
+bool try_to_hold(Execution& execution, NodeIndex index, Problem& cause);
+
+}  // namespace headrace::refresh

@@ -1,0 +1,101 @@
+#include "workspace/alert.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/markdown.hpp"
+#include "base/text.hpp"
+#include "read/evidence.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using project::OnViolation;
+using store::Health;
+
+constexpr std::string_view kTitle = "# Headrace: ";
+
+std::string shell_word(std::string_view text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + '\'';
+}
+
+std::string_view state_of(const store::Run& run) {
+  if (run.state != store::State::Complete) return run.state == store::State::Failed ? "failed" : "was not completed";
+  if (run.health == Health::Ok) return "is well again";
+  return run.health == Health::Held ? "has a table that is held" : "has rows in quarantine";
+}
+
+std::string section_on(const store::Violation& violation) {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& example : violation.examples) {
+    std::vector<std::string>& cells = rows.emplace_back();
+    for (const auto& value : example) cells.push_back(value.value_or("NULL"));
+  }
+  return fmt("### Check {}: {}\n\nIn these, {}. Response: {}.\n\n{}\n", markdown_text(violation.check),
+             counted(violation.rows, "row"), markdown_text(violation.fault),
+             violation.tolerated ? "tolerated" : name_of(violation.response), markdown_table(violation.columns, rows));
+}
+
+std::string section_on(const TableReport& table, const RunId& run) {
+  const Compliance& compliance = table.compliance;
+  const std::optional<Problem>& cause = table.outcome.problem ? table.outcome.problem : compliance.cause;
+  std::string text =
+      fmt("## {}: {}\n\n", markdown_text(table.name), table.outcome.problem ? "failed" : name_of(compliance.health));
+  const bool is_by_check = std::ranges::any_of(
+      compliance.violations, [](const store::Violation& violation) { return violation.response <= OnViolation::Hold; });
+  if (cause && !is_by_check) text += fmt("Cause: {}\n\n", markdown_text(to_text(*cause)));
+  for (const store::Violation& violation : compliance.violations) text += section_on(violation);
+  if (!compliance.violations.empty()) {
+    const std::string rows = read::evidence_name(cause ? read::kViolations : read::kQuarantine, table.name);
+    text += fmt(
+        "All the rows:\n\n{}\n",
+        markdown_code_block(fmt("headrace query --run {} {}", run.text, shell_word("select * from " + rows)), "sh"));
+  }
+  const std::string_view what = cause && !is_by_check ? "Remove the cause" : "Correct the data or the check";
+  const std::string_view meanwhile = table.outcome.problem ? "Until then nothing new is published."
+                                     : cause               ? "Until then its readers get its last accepted version."
+                                                           : "Corrected rows leave quarantine by themselves.";
+  return text + fmt("Next step: {}, then run `headrace refresh`. {}\n\n", what, meanwhile);
+}
+
+}  // namespace
+
+bool needs_attention(const store::Run& run) {
+  return run.state != store::State::Complete || run.health != Health::Ok;
+}
+
+std::string alert_of(const std::string& project, const Report& report) {
+  const store::Run& run = report.run;
+  std::string text = fmt("{}{} {}\n\nRun {}, as of {}.\n\n", kTitle, markdown_text(project), state_of(run), run.id.text,
+                         to_text(run.as_of));
+  bool names_the_failure = false;
+  for (const auto* tables : {&report.sources, &report.models}) {
+    for (const TableReport& table : *tables) {
+      if (table.outcome.problem || table.compliance.health != Health::Ok) text += section_on(table, run.id);
+      names_the_failure |= table.outcome.problem.has_value();
+    }
+  }
+  if (run.problem && !names_the_failure) {
+    text += fmt("Cause: {}\n\nNext step: Remove the cause, then run `headrace refresh`.\n\n",
+                markdown_text(to_text(*run.problem)));
+  }
+  text.pop_back();
+  return text;
+}
+
+void write_alert(const fs::path& file, const std::string& project, const Report& report) {
+  if (needs_attention(report.run)) {
+    std::error_code ignored;
+    fs::create_directories(file.parent_path(), ignored);
+    // It may be a pipe, or a file that another program has open.
+    write_all(File(file, O_WRONLY | O_CREAT | O_TRUNC), file, alert_of(project, report));
+  } else if (fs::is_regular_file(fs::symlink_status(file)) && read_file(file).starts_with(kTitle)) {
+    fs::remove(file);
+  }
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "base/cancellation.hpp"
+#include "refresh/request.hpp"
+#include "workspace/report.hpp"
+
+// Telling people about a run that needs them.
+namespace headrace::workspace {
+
+/// Whether the run did not complete, or its outcome is not `ok`.
+bool needs_attention(const store::Run& run);
+
+/// In Markdown: for each table concerned, its broken checks with sample rows, a query for the rest, and the next step.
+std::string alert_of(const std::string& project, const Report& report);
+
+/// Writes that to `file` if the run needs attention, and otherwise removes an earlier alert from there.
+void write_alert(const fs::path& file, const std::string& project, const Report& report);
+
+/// Posts it to the project's webhook, if the state of the project differs from the last that was posted. A failure is
+/// only a notice, and the next refresh tries again. Call it with the project's turn.
+void notify(const store::Catalog& catalog, const project::Webhook& webhook, const Report& report,
+            const Cancellation& cancellation, const refresh::Listener& listener);
+
+}  // namespace headrace::workspace
