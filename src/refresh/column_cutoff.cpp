@@ -8,6 +8,7 @@
 #include "compile/columns.hpp"
 #include "engine/quote.hpp"
 #include "engine/row_sink.hpp"
+#include "refresh/row_changes.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 
@@ -39,6 +40,15 @@ Schema used_columns(const sql::InputColumns& used, NodeIndex input, const Schema
     return used.contains({std::to_string(input), column.name});
   });
   return columns;
+}
+
+/// The two versions, without the rows that they plainly share.
+std::pair<Version, Version> unshared(Execution& execution, NodeIndex input, const Version& old) {
+  const Version& current = execution.slots[input].version.value();
+  if (old.schema != current.schema || old.hive != current.hive) return {old, current};
+  const engine::Change change = execution.row_changes->narrowed(input, old, Effort::Lists);
+  const auto with = [&](const std::vector<engine::Part>& parts) { return Version{old.schema, parts, true, old.hive}; };
+  return {with(change.removed), with(change.added)};
 }
 
 /// Hashes each row's projection, since digests of single columns would miss values that moved between rows.
@@ -89,8 +99,10 @@ bool uses_only_unchanged_columns(Execution& execution, NodeIndex index, const st
     const auto& [at, old] = input;
     const Version& current = execution.slots[at].version.value();
     const Schema columns = used_columns(used, at, current.schema);
-    return columns == used_columns(used, at, old.schema) && projection_sum(execution, connection, old, columns) ==
-                                                                projection_sum(execution, connection, current, columns);
+    if (columns != used_columns(used, at, old.schema)) return false;
+    const auto [lost, gained] = unshared(execution, at, old);
+    return projection_sum(execution, connection, lost, columns) ==
+           projection_sum(execution, connection, gained, columns);
   });
 }
 

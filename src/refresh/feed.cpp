@@ -61,7 +61,9 @@ Feed::Earlier& Feed::earlier(Use use) {
     return std::ranges::contains(change.added, part.file, &engine::Part::file);
   });
   rows.append(version->with(change.removed));
-  return earlier_.emplace(plan.uses[use], Earlier{std::move(rows), change, change}).first->second;
+  const std::int64_t replaced = change.added.empty() || change.removed.empty() ? 0 : change.rows();
+  return earlier_.emplace(plan.uses[use], Earlier{std::move(rows), *std::move(version), replaced, std::move(change)})
+      .first->second;
 }
 
 const engine::Version& Feed::before(Use use) {
@@ -74,8 +76,8 @@ const Change& Feed::change(Use use) {
 
 void Feed::narrow(Use use, Effort effort) {
   Earlier& known = earlier(use);
-  if (known.parts.added.empty() || known.parts.removed.empty()) return;
-  known.change = build.execution.row_changes->narrowed(plan.uses[use], known.version, known.parts, effort);
+  if (known.replaced_rows == 0) return;
+  known.change = build.execution.row_changes->narrowed(plan.uses[use], known.stored, effort);
   known.narrowed = true;
 }
 
@@ -89,7 +91,7 @@ void Feed::narrow_lookup(Use use, const incremental::Flow& flow) {
   for (const Use driver : flow.drivers) rows += now(driver).rows();
   if (std::ranges::contains(flow.drivers, plan.uses[use], [&](Use driver) { return plan.uses[driver]; }))
     return narrow_driver(use, Effort::Lists);
-  narrow(use, 2 * earlier(use).parts.rows() <= std::max(rows, build.execution.definition.config.sizes.compared)
+  narrow(use, 2 * earlier(use).replaced_rows <= std::max(rows, build.execution.definition.config.sizes.compared)
                   ? Effort::All
                   : Effort::Likely);
 }

@@ -88,8 +88,10 @@ class Feed {
  private:
   struct Earlier {
     engine::Version version;
-    Change parts;
-    /// The same, or narrowed.
+    /// The same rows, as the catalog has them.
+    engine::Version stored;
+    /// In the parts of the change, if it both adds and removes some.
+    std::int64_t replaced_rows = 0;
     Change change;
     bool narrowed = false;
   };

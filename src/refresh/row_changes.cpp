@@ -35,16 +35,18 @@ bool RowChanges::compare(const Version& table, Change& change, Effort effort) {
   return found.has_value();
 }
 
-Change RowChanges::narrowed(NodeIndex input, const Version& before, const Change& change, Effort effort) {
+Change RowChanges::narrowed(NodeIndex input, const Version& before, Effort effort) {
+  const Version& now = execution_.slots[input].version.value();
+  const Version table{now.schema, {}, before.mixed || now.mixed, now.hive};
   std::unique_lock all(mutex_);
   Known& known = known_[{input, before.id()}];
   all.unlock();
   const std::scoped_lock one(known.mutex);
   if (!known.thinned) {
-    known.replaced = change;
-    known.thinned = take_thinned(before, known.replaced);
+    known.replaced = change_between(before, now);
+    known.thinned = take_thinned(table, known.replaced);
   }
-  if (known.effort < effort) known.effort = compare(before, known.replaced, effort) ? Effort::All : effort;
+  if (known.effort < effort) known.effort = compare(table, known.replaced, effort) ? Effort::All : effort;
   Change rows = *known.thinned;
   rows.added.append_range(known.replaced.added);
   rows.removed.append_range(known.replaced.removed);

@@ -23,9 +23,9 @@ class RowChanges {
  public:
   explicit RowChanges(Execution& execution) : execution_(execution), draft_(execution) {}
 
-  /// `change`, which led from `before` to the table of `input` now, with fewer rows that are on both of its sides. Its
-  /// parts are to be read as those of a mixed version.
-  engine::Change narrowed(NodeIndex input, const engine::Version& before, const engine::Change& change, Effort effort);
+  /// The change from `before` to the table of `input` now, which has the same schema, with fewer rows that are on both
+  /// of its sides. Its parts are to be read as those of a mixed version.
+  engine::Change narrowed(NodeIndex input, const engine::Version& before, Effort effort);
 
  private:
   /// The change in two shares, each narrowed at most once.
