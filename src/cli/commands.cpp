@@ -17,6 +17,8 @@ std::vector<Command> review_commands();
 std::vector<Command> release_commands();
 std::vector<Command> patch_commands();
 std::vector<Command> interval_commands();
+std::vector<Command> settings_commands();
+std::vector<Command> upkeep_commands();
 std::vector<Command> store_commands();
 
 namespace {
@@ -32,6 +34,8 @@ constexpr std::array kAreas{
     release_commands,   //
     patch_commands,     //
     interval_commands,  //
+    settings_commands,  //
+    upkeep_commands,    //
     store_commands,     //
 };
 

@@ -55,6 +55,13 @@ void answer_interactively(read::Reader& reader, std::string_view text, read::For
 
 }  // namespace
 
+read::Format format_named(std::string_view name) {
+  using enum read::Format;
+  if (name == "parquet" && ::isatty(STDOUT_FILENO) == 1)
+    throw Error(Code::Usage, "Parquet is binary; send the output to a file with >");
+  return name == "csv" ? Csv : name == "parquet" ? Parquet : name == "json" ? Json : Table;
+}
+
 void print_answer(read::Reader& reader, std::string_view sql, read::Format format) {
   for (const std::string& notice : reader.answer(sql, format, print)) print_notice(notice);
 }

@@ -4,6 +4,9 @@
 
 namespace headrace::cli {
 
+/// As `--format` spells it. Throws `Usage` for Parquet that would go to a terminal.
+read::Format format_named(std::string_view name);
+
 /// Prints the answer to one query, and its notices.
 void print_answer(read::Reader& reader, std::string_view sql, read::Format format);
 

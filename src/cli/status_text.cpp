@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/answers.hpp"
 #include "cli/compliance.hpp"
+#include "cli/upkeep_output.hpp"
 
 // What is live, for people.
 namespace headrace::cli {
@@ -38,7 +39,7 @@ std::string as_text(const workspace::Status& status) {
                 ? fmt("Release {} serves on that run's rows until the next refresh.\n", newest->text())
                 : fmt("Release {} is the newest, and readers get {}.\n", newest->text(), status.serving->text());
   }
-  text += pins_text(status.pointer);
+  text += pins_text(status.pointer) + as_text(status.withdrawn);
   for (const store::Run& run : status.moving) text += fmt("Run {} is {}.\n", run.id.text, name_of(run.state));
   if (const auto& run = status.failure)
     text += fmt("The last run, {}, is {}: {}\n", run->id.text, name_of(run->state), to_text(run->problem.value()));

@@ -35,7 +35,7 @@ std::string as_text(const workspace::Verification& verification) {
 
 std::string as_text(const Collected& collected) {
   if (collected.collection.deferred) {
-    return fmt("A preview is under way, so files stay until the next collection. {} {}.\n",
+    return fmt("A preview, backup or call is under way, so files stay until the next collection. {} {}.\n",
                counted(std::ssize(collected.collection.expired), "run"),
                collected.dry_run ? "would expire" : "expired");
   }

@@ -27,13 +27,10 @@ void add_column(const Yaml& yaml, Setting& setting, std::vector<Problem>& proble
   setting.columns.push_back(std::move(column));
 }
 
-void check_keys(const Yaml& yaml, const Setting& setting) {
-  for (const std::string& name : setting.key) {
-    if (find_column(setting.columns, name) == nullptr)
-      yaml.refuse(fmt("the key names '{}', which is not among the columns", name), Code::UnknownColumn);
-  }
+void check_layer(const Setting& setting, const Rows& rows) {
+  check_rows(rows, setting.columns, nullptr, Code::InvalidValue, kConfigFile);
   std::set<std::vector<std::string>> seen;
-  for (const Row& row : setting.layers.front().rows) {
+  for (const Row& row : rows) {
     std::vector<std::string> key;
     for (const std::string& name : setting.key) {
       const Cell* cell = find_cell(row, name);
@@ -62,8 +59,11 @@ void read_setting(const Yaml& yaml, Setting& setting, std::vector<Problem>& prob
   if (setting.columns.empty())
     yaml.refuse(fmt("setting {} needs 'columns', as in {{name: varchar, value: integer}}", yaml.key()));
   if (rows.size() > kMostRows) yaml.refuse("a setting has at most 10,000 rows; make this a seed", Code::LimitExceeded);
-  check_rows(rows, setting.columns, nullptr, Code::InvalidValue, kConfigFile);
-  check_keys(yaml, setting);
+  for (const std::string& name : setting.key) {
+    if (find_column(setting.columns, name) == nullptr)
+      yaml.refuse(fmt("the key names '{}', which is not among the columns", name), Code::UnknownColumn);
+  }
+  check_layer(setting, rows);
 }
 
 }  // namespace
@@ -74,6 +74,26 @@ void read_settings(const Yaml& yaml, Config& config) {
     config.settings.push_back({.schema = kSettingsSchema, .table = lower(entry.key()), .line = entry.line()});
     read_setting(entry, config.settings.back(), config.problems);
   });
+}
+
+void check_layers(Config& config) {
+  for (const Setting& setting : config.settings) {
+    for (const Layer& layer : setting.layers) {
+      if (layer.level != Level::Project && layer.level != Level::Team) continue;
+      Rows rows = layer.rows;
+      for (Row& row : rows)
+        std::erase_if(row.cells, [&](const auto& cell) { return find_column(setting.columns, cell.first) == nullptr; });
+      try {
+        check_layer(setting, rows);
+      } catch (const Error& error) {
+        config.problems.push_back(
+            {Code::InvalidValue,
+             fmt("a stored row no longer fits {0}: {1}; set it again, or run `headrace settings unset {0}{2}`",
+                 setting.table, error.problem().message, layer.holder.empty() ? "" : " --team " + layer.holder),
+             kConfigFile, setting.line});
+      }
+    }
+  }
 }
 
 void add_directories(Config& config) {

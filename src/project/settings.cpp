@@ -68,8 +68,9 @@ std::string setting_sql(const Setting& setting, const Viewer& viewer, bool with_
   const auto is_seen = [&](const Layer& layer) { return viewer.sees(layer) && !layer.rows.empty(); };
   if (!with_level && std::none_of(setting.layers.begin() + 1, setting.layers.end(), is_seen))
     return rows_sql(setting.layers.front().rows, setting.columns);
-  return fmt("SELECT {}{} FROM ({}) AS s {}", with_level ? fmt("s.{}, ", kLevel) : "",
-             listed(names_of(setting.columns)), layers_sql(setting, is_seen), top_layer_of(setting, "true"));
+  return fmt("SELECT {}{} FROM ({}) AS s {}", listed(names_of(setting.columns)),
+             with_level ? fmt(", ['default', 'project', 'team', 'person'][s.{} + 1] AS layer", kLevel) : "",
+             layers_sql(setting, is_seen), top_layer_of(setting, "true"));
 }
 
 std::string by_team_sql(const Setting& setting) {

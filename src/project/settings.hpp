@@ -30,11 +30,15 @@ struct Viewer {
   [[nodiscard]] bool sees(const Layer& layer) const;
 };
 
-/// A query for the rows that `viewer` sees. `with_level` adds a first column that says which layer each comes from.
+/// A query for the rows that `viewer` sees. `with_level` adds a last column, `layer`, that says which layer each comes
+/// from.
 std::string setting_sql(const Setting& setting, const Viewer& viewer, bool with_level = false);
 
 /// A query for the rows that each team with a layer sees, after a column `team`.
 std::string by_team_sql(const Setting& setting);
+
+/// Adds to the config's problems each row of a project's or team's layer that no longer fits the columns or the key.
+void check_layers(Config& config);
 
 /// Adds a view for each setting, and for each directory and `_by_team` table that some SQL names.
 void add_setting_nodes(const Config& config, std::vector<Node>& nodes);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/ids.hpp"
+#include "base/time.hpp"
 #include "engine/connection.hpp"
 
 namespace headrace::read {
@@ -17,10 +18,15 @@ enum class Format : std::uint8_t { Table, Csv, Json, Parquet };
 /// Receives the answer's bytes, piece by piece.
 using Output = std::function<void(std::string_view)>;
 
+enum class Reads : std::uint8_t { Run, Sources };
+
 /// What a JSON answer says besides its rows.
 struct Origin {
   std::optional<RunId> run;
   std::vector<std::string> notices;
+  /// Of a call. If it reads the newest sources: each with when it landed.
+  std::optional<Reads> reads;
+  std::vector<std::pair<std::string, Timestamp>> landed;
 };
 
 /// Runs a query and writes its rows. Memory does not grow with their number, and an answer below 1 MiB is written

@@ -56,6 +56,11 @@ std::unique_ptr<Layout> begin_json(std::vector<AnswerColumn> columns, const Orig
   nlohmann::json names = nlohmann::json::array();
   for (const AnswerColumn& column : columns) names.push_back(column.name);
   out += R"({"format":1,"run":)" + (origin.run ? nlohmann::json(origin.run->text).dump() : "null");
+  if (origin.reads) {
+    nlohmann::json sources = nlohmann::json::array();
+    for (const auto& [name, time] : origin.landed) sources.push_back({{"name", name}, {"landed_at", to_text(time)}});
+    out += origin.reads == Reads::Run ? R"(,"reads":"run")" : R"(,"reads":"sources","sources":)" + sources.dump();
+  }
   out += R"(,"notices":)" + nlohmann::json(origin.notices).dump() + R"(,"columns":)" + names.dump() + R"(,"rows":[)";
   return std::make_unique<Json>(std::move(columns));
 }

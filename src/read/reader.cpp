@@ -53,18 +53,23 @@ std::vector<std::string> Reader::answer(std::string_view text, Format format, co
     throw Error(Code::UnknownVar,
                 fmt("a query takes no vars; write the value of ${} in its place", facts.vars[0].name));
 
+  Origin origin;
+  write(connection, text, facts, format, origin, output);
+  return origin.notices;
+}
+
+void Reader::write(engine::Connection& connection, std::string_view text, const sql::Facts& facts, Format format,
+                   Origin& origin, const Output& output) {
   // Of a run that failed, only the rows that broke its checks can be read.
   const auto is_evidence = [&](const sql::TableUse& use) { return owner_of_evidence(manifest_, use) != nullptr; };
   if (snapshot_ && (facts.tables.empty() || !std::ranges::all_of(facts.tables, is_evidence)))
     require_complete(snapshot_->run);
 
-  Origin origin;
   if (snapshot_) origin.run = snapshot_->run.id;
-  origin.notices = supply(connection, facts);
+  origin.notices.append_range(supply(connection, facts));
   if (snapshot_ && snapshot_->run.is_sampled()) origin.notices.push_back(sample_notice(snapshot_->run));
   const std::string sql = sql::splice(text.substr(0, facts.end), {{0, facts.begin, ""}});
   write_answer(connection, facts.dynamic ? run_to_scratch(connection, sql) : sql, format, origin, output);
-  return origin.notices;
 }
 
 std::vector<std::string> Reader::supply(engine::Connection& connection, const sql::Facts& facts) {
@@ -84,6 +89,7 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
   for (const sql::TableUse& use : facts.tables) {
     if (supply_named(project::spelling_of(use))) continue;
     if (const store::Entry* owner = owner_of_evidence(manifest_, use)) {
+      snapshot_->withdrawn.require_readable(owner->identity());
       supply_evidence(connection, *store_, *owner, use);
     } else if (describes_the_catalog(use)) {
       needs_everything = true;
@@ -93,7 +99,7 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
     }
   }
   for (std::uint32_t i = 0; needs_everything && i < manifest_.entries.size(); ++i) {
-    if (manifest_.entries[i].version || manifest_.entries[i].key) scope_.supply(connection, i);
+    if ((manifest_.entries[i].version || manifest_.entries[i].key) && !refusal_of(i)) scope_.supply(connection, i);
   }
   for (const auto& [index, is_unbuilt] : seen) {
     if (is_unbuilt) unbuilt.push_back(manifest_.entries[index].name);
@@ -111,6 +117,7 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
 }
 
 void Reader::supply_entry(engine::Connection& connection, std::uint32_t index) {
+  if (const auto refusal = refusal_of(index)) throw Error(*refusal);
   try {
     scope_.supply(connection, index);
   } catch (const Error& error) {

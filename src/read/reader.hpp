@@ -26,6 +26,9 @@ class Reader {
   /// Runs one query, and returns its notices. Any other statement is refused.
   std::vector<std::string> answer(std::string_view text, Format format, const Output& output);
 
+  /// Runs the query model at that position, and adds to `origin` what the answer says of itself.
+  void call(std::uint32_t query, const project::Row& params, Format format, Origin& origin, const Output& output);
+
   /// Stops the query that is running, from another thread.
   void interrupt() { engine_.interrupt(); }
 
@@ -33,6 +36,10 @@ class Reader {
   [[nodiscard]] std::vector<std::string> table_names() const { return manifest_.table_names(); }
 
  private:
+  void write(engine::Connection& connection, std::string_view text, const sql::Facts& facts, Format format,
+             Origin& origin, const Output& output);
+  /// Why the entry may not be named in a query: it is a query model, is demoted, or shows a table that is.
+  std::optional<Problem> refusal_of(std::uint32_t index);
   /// Returns a notice for each table that it needs and that is stale or has no data yet.
   std::vector<std::string> supply(engine::Connection& connection, const sql::Facts& facts);
   void supply_entry(engine::Connection& connection, std::uint32_t index);
@@ -48,6 +55,7 @@ class Reader {
   compile::Scope scope_;
   /// By spelling. A macro's ends in "()".
   std::unordered_map<std::string, std::uint32_t> names_;
+  std::map<std::uint32_t, std::optional<Problem>> refusals_;
 };
 
 }  // namespace headrace::read

@@ -1,6 +1,7 @@
 #include "read/snapshot.hpp"
 
 #include "base/fmt.hpp"
+#include "store/name_changes.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
@@ -17,7 +18,11 @@ Snapshot open_run(store::Store& store, std::string_view name) {
     store::Run run = find_run(store.catalog, found.id).value();
     if (!run.expired) {
       store::Manifest manifest = run.manifest ? load_manifest(store.catalog, *run.manifest) : store::Manifest();
-      return {std::move(lease), std::move(run), std::move(manifest)};
+      if (!live) return {std::move(lease), std::move(run), std::move(manifest)};
+      return {.lease = std::move(lease),
+              .run = std::move(run),
+              .manifest = as_named_now(store.catalog, std::move(manifest)),
+              .withdrawn = load_withdrawals(store.catalog)};
     }
     // If it was live a moment ago, a newer one is now.
     if (!live)

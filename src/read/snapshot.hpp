@@ -7,6 +7,7 @@
 #include "store/manifest.hpp"
 #include "store/run.hpp"
 #include "store/store.hpp"
+#include "store/withdrawals.hpp"
 
 namespace headrace::read {
 
@@ -19,10 +20,12 @@ struct Snapshot {
   /// If the manifest has the names of a release after the run's own: its number, and why some entries' rows are stale.
   std::string later_release;
   std::map<std::uint32_t, std::string> stale;
+  /// What its readers may not see. Nothing, unless it was opened as the live run.
+  store::Withdrawals withdrawn;
 };
 
 /// The run that a user names, in any state: an id, its start or end, a name, or `live`. Throws `UnknownRun`,
-/// `RunExpired`, or `NoRun` when there is no live one.
+/// `RunExpired`, or `NoRun` when there is no live one. Only through `live` do its tables have the names of today.
 Snapshot open_run(store::Store& store, std::string_view name);
 
 /// Throws `RunNotComplete` unless the run's tables may be read.

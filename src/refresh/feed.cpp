@@ -5,6 +5,7 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/quote.hpp"
+#include "refresh/memo_names.hpp"
 #include "store/objects.hpp"
 
 namespace headrace::refresh {
@@ -175,10 +176,7 @@ std::optional<std::string> Feed::ask(const std::string& sql) const {
 Digest shapes_of(const Build& build) {
   Digest sum;
   for (const NodeIndex input : build.node.inputs) {
-    sum += Hasher()
-               .add(build.execution.manifest.entries[input].identity())
-               .add(digest_of(build.execution.slots[input].version->schema))
-               .finish();
+    sum += shape_of(build.execution.manifest.entries[input].identity(), build.execution.slots[input].version->schema);
   }
   return sum;
 }

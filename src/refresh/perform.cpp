@@ -9,8 +9,10 @@
 #include "refresh/standings.hpp"
 #include "sources/land.hpp"
 #include "store/interval_work.hpp"
+#include "store/name_changes.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
+#include "store/withdrawals.hpp"
 
 namespace headrace::refresh {
 namespace {
@@ -18,6 +20,7 @@ namespace {
 using store::State;
 
 bool tables_differ(const Execution& execution, const store::Manifest& before) {
+  if (execution.manifest.name_changes != before.name_changes) return true;
   const std::vector<store::Entry>& entries = execution.manifest.entries;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const store::Entry& entry = entries[i];
@@ -74,6 +77,7 @@ void record_failure(const Job& job, Journal& journal, const store::Manifest& man
   run.release.clear();
   try {
     journal.save(store::Access::Write, [&](const store::Catalog& catalog) {
+      explain_cancellation(catalog, *run.problem);
       run.manifest = store::put_manifest(catalog, manifest);
       store::update_run(catalog, run);
       // A batch that could not be saved leaves files that nothing refers to.
@@ -91,6 +95,7 @@ store::Manifest perform(const Job& job, store::Run& run) {
   store::Manifest manifest = compile::outline_of(job.definition);
   Journal journal(job.store);
   try {
+    manifest.name_changes = count_name_changes(job.store.catalog);
     const Predecessors predecessors = load_predecessors(job.store.catalog, job.definition, run);
     const SharedRuns shared(job.store, job.definition, run.as_of);
     run.shared = shared.pins();

@@ -21,6 +21,8 @@ std::string words_for(const Difference& difference, const std::function<std::str
     case Aspect::Sql:
       return "SQL changed";
     case Aspect::View:
+      if (part.name.starts_with("settings."))
+        return fmt("setting {} {}", part.name.substr(part.name.find('.') + 1), verb);
       return fmt("view {} {}", part.name, verb);
     case Aspect::Macro:
       return fmt("macro {} {}", part.name, verb);

@@ -9,6 +9,7 @@
 #include "store/objects.hpp"
 #include "store/releases.hpp"
 #include "store/runs.hpp"
+#include "store/withdrawals.hpp"
 
 namespace headrace::refresh {
 
@@ -18,6 +19,9 @@ SharedTable::SharedTable(store::Store& store, const std::vector<store::SharedPin
       pin_(*std::ranges::find(pins, node.schema, &store::SharedPin::project)),
       catalog_{*store.database, node.schema},
       parts_(store::Layout{store.layout.workspace, node.schema}.parts()) {
+  if (const auto withdrawn = load_withdrawals(catalog_); withdrawn.project || withdrawn.refusal_of(node.table))
+    throw Error(Code::Withdrawn,
+                fmt("{} is demoted; it can be read again once project {} promotes it", node.name, node.schema));
   if (!pin_.run) return;
   run_ = find_run(catalog_, *pin_.run).value();
   manifest_ = load_manifest(catalog_, run_.manifest.value());

@@ -6,8 +6,10 @@
 #include "base/fmt.hpp"
 #include "project/probes.hpp"
 #include "refresh/update.hpp"
+#include "store/name_changes.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
+#include "store/withdrawals.hpp"
 
 namespace headrace::refresh {
 
@@ -26,13 +28,22 @@ void load_versions_before(Execution& execution) {
   });
 }
 
+/// Those that run only for the sake of their readers. A replay or a backfill says itself what it wants.
+project::NodeSet demoted_in(const Execution& execution) {
+  const store::Withdrawals withdrawals = load_withdrawals(execution.store.catalog);
+  project::NodeSet demoted(execution.slots.size());
+  for (NodeIndex i = 0; !withdrawals.tables.empty() && !execution.run.replay && i < demoted.size(); ++i)
+    demoted[i] = withdrawals.tables.contains(execution.manifest.entries[i].identity()) && !backfills(execution, i);
+  return demoted;
+}
+
 }  // namespace
 
 Predecessors load_predecessors(const store::Catalog& catalog, const project::Definition& definition,
                                const store::Run& run) {
   const store::Pointer pointer = load_pointer(catalog);
   const auto manifest_of = [&](const RunId& id) {
-    return load_manifest(catalog, find_run(catalog, id).value().manifest.value());
+    return as_named_now(catalog, load_manifest(catalog, find_run(catalog, id).value().manifest.value()));
   };
   Predecessors predecessors;
   if (pointer.newest) predecessors.newest = manifest_of(*pointer.newest);
@@ -59,7 +70,10 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
   const auto before = execution.manifest.counterparts_in(predecessors.newest);
   const auto pinned = execution.manifest.counterparts_in(predecessors.pinned);
   const project::NodeSet excluded = select_nodes(definition, execution.request.selection.exclude);
-  project::NodeSet needed = with_checked_against(definition, execution.request.selection.chosen(definition));
+  const project::NodeSet demoted = demoted_in(execution);
+  project::NodeSet needed = execution.request.selection.chosen(definition);
+  for (NodeIndex i = 0; i < needed.size(); ++i) needed[i] = needed[i] && !demoted[i];
+  needed = with_checked_against(definition, std::move(needed));
   // A replay takes nothing from the present.
   const bool may_keep = !execution.run.replay;
 
@@ -82,6 +96,8 @@ void assign_standings(Execution& execution, const Predecessors& predecessors) {
     } else if (!needed[i] || (excluded[i] && can_be_carried)) {
       entry.standing = Standing::Carried;
       slot.kept = can_be_carried ? before[i] : nullptr;
+      if (demoted[i] && is_stored(entry.kind))
+        slot.outcome = {.action = store::Action::Carried, .reason = "it is demoted"};
     } else {
       for (const NodeIndex read : entry.reads) needed[read] = true;
     }

@@ -6,6 +6,7 @@
 #include "compile/side_scope.hpp"
 #include "incremental/apart.hpp"
 #include "refresh/interval_parts.hpp"
+#include "refresh/memo_names.hpp"
 #include "refresh/method_check.hpp"
 #include "refresh/methods.hpp"
 #include "refresh/shortcut_check.hpp"
@@ -13,8 +14,6 @@
 // The table is the union, over every interval that sees an input row, of the query on that interval's windows.
 namespace headrace::refresh {
 namespace {
-
-using store::Aspect;
 
 /// What one query takes on. More would lose more to a kill, and make a late row rewrite a larger part.
 constexpr std::int64_t kStretchRows = 1'000'000;
@@ -84,17 +83,13 @@ class IntervalUpdate {
   }
 
   void name_the_work() {
-    Hasher epoch;
-    Hasher plan;
-    for (const store::KeyPart& part : build_.parts) {
+    const IntervalNames names = interval_names(build_.parts, [&](const store::KeyPart& part) {
       const auto timed =
           std::ranges::find(timing_.inputs, &part, [&](const auto& input) { return &part_of(build_.parts, input); });
-      plan.add(part.name).add(timed == timing_.inputs.end() ? part.digest
-                                                            : digest_of(execution_.schema_of()(timed->node)));
-      if (std::ranges::contains(std::array{Aspect::Sql, Aspect::View, Aspect::Macro, Aspect::Header}, part.aspect))
-        epoch.add(part.digest);
-    }
-    update_.memo = {.plan = plan.finish(), .basis = build_.parts, .epoch = {epoch.finish()}};
+      return timed == timing_.inputs.end() ? std::nullopt
+                                           : std::optional(digest_of(execution_.schema_of()(timed->node)));
+    });
+    update_.memo = {.plan = names.plan, .basis = build_.parts, .epoch = {names.epoch}};
   }
 
   /// All of them, if there is no `last` memo.

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "store/name_changes.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
 #include "store/results.hpp"
@@ -97,6 +98,11 @@ std::set<std::string> sweep_catalog(const Catalog& catalog, Roots& roots, bool d
     } else {
       ++collection.versions;
       if (!dry_run) remove_version(catalog, id);
+    }
+  }
+  for (const NameChange& change : load_name_changes(catalog)) {
+    for (const auto& [before, after] : change.keys) {
+      if (keys.contains(before)) keys.insert(after);
     }
   }
   if (!dry_run) forget_collected(catalog, keys);

@@ -20,7 +20,7 @@ std::string as_texts(const std::string& sql, const engine::Schema& schema, const
     std::string value = fmt("#{}", texts.size() + 1);
     if (column.type == "DOUBLE" || column.type == "FLOAT")
       value = test.decimals ? fmt("(round({}, {}) + 0)", value, *test.decimals) : fmt("({} + 0)", value);
-    if (column.type == "JSON") value = fmt("json({})", value);
+    if (column.type == "JSON") value = fmt("json_extract({}, '$')", value);
     texts.push_back(value + "::VARCHAR");
   }
   return fmt("SELECT {} FROM {}", join(texts), engine::enclosed(sql));

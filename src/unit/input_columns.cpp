@@ -29,7 +29,7 @@ Schema declared_columns(const Node& node) {
 
 /// Nothing if its data is elsewhere.
 std::optional<Schema> columns_in_files(const Node& source, const sources::Site& site) {
-  if (source.source->paths.empty()) return std::nullopt;
+  if (!source.source || source.source->paths.empty()) return std::nullopt;
   try {
     return sources::columns_of(*source.source, nullptr, site);
   } catch (const Error& error) {

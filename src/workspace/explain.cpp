@@ -49,6 +49,7 @@ StoredTable stored_table(Workspace& workspace, std::string_view model, std::stri
   const read::Snapshot snapshot = read::open_run(store, run);
   read::require_complete(snapshot.run);
   const store::Entry& entry = snapshot.manifest.at(model);
+  snapshot.withdrawn.require_readable(entry.identity());
   if (!entry.version) {
     throw Error(Code::UnknownModel, fmt("{} has no parts, since {}", entry.name,
                                         is_stored(entry.kind) ? "no run has built it yet" : "it is never stored"));

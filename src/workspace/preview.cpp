@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "refresh/perform.hpp"
 #include "store/runs.hpp"
+#include "store/withdrawals.hpp"
 #include "workspace/patch_edits.hpp"
 #include "workspace/run_start.hpp"
 
@@ -28,6 +29,7 @@ Report run_preview(Workspace& workspace, const refresh::Request& request, const 
   }
 
   store::Store& store = workspace.store();
+  load_withdrawals(store.catalog).require_runnable();
   const store::Lease building = store.leases.hold_parts();
   store::Run run{.state = store::State::Running, .started_at = workspace.now()};
   run.as_of = next_as_of(store.catalog, run.started_at);

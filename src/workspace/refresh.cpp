@@ -3,9 +3,13 @@
 #include "refresh/perform.hpp"
 #include "refresh/turn.hpp"
 #include "store/collect.hpp"
+#include "store/name_changes.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
+#include "store/settings.hpp"
+#include "store/withdrawals.hpp"
 #include "workspace/alert.hpp"
+#include "workspace/file_swap.hpp"
 #include "workspace/releases.hpp"
 #include "workspace/run_start.hpp"
 
@@ -20,6 +24,7 @@ constexpr auto kCollectEvery = std::chrono::hours(1);
 store::Lease enter(store::Store& store, const refresh::Request& request, Timestamp now, store::Run& run) {
   std::optional<store::Lease> lease;
   store.database->transact(store::Access::Write, [&] {
+    load_withdrawals(store.catalog).require_runnable();
     if (auto first = request.key.empty() ? std::nullopt : find_run_by_key(store.catalog, request.key)) {
       run = *std::move(first);
       lease.emplace(store.leases.hold_run(run.number));
@@ -34,7 +39,7 @@ store::Lease enter(store::Store& store, const refresh::Request& request, Timesta
 
 void end_early(store::Store& store, store::Run& run, const Problem& problem) {
   run.state = problem.code == Code::Cancelled ? State::Cancelled : State::Failed;
-  run.problem = problem;
+  explain_cancellation(store.catalog, run.problem.emplace(problem));
   update_run(store.catalog, run);
 }
 
@@ -46,7 +51,12 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
     throw Error(Code::Usage, "--as-of reproduces the past; give a time that is not in the future");
   check_resources(resources);
   // Before the project is read, so that even the first refresh can keep its parses.
-  if (workspace.config().problems.empty()) workspace.create_store();
+  std::int64_t name_changes = 0;
+  if (workspace.config().problems.empty()) {
+    const store::Catalog& catalog = workspace.create_store().catalog;
+    add_user(catalog, request.actor, workspace.now());
+    name_changes = count_name_changes(catalog);
+  }
   // A retry gets its answer whatever has become of the files.
   if (store::Store* kept = request.key.empty() ? nullptr : workspace.find_store()) {
     if (const auto first = find_run_by_key(kept->catalog, request.key); first && is_final(first->state))
@@ -76,9 +86,10 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
   if (turn) close_runs_without_turn(store.catalog);
   if (!turn || run.state != State::Pending) return show(workspace, run.id.text);
 
-  if (waited) {
+  if (waited || has_open_swap(store.layout) || name_changes != count_name_changes(store.catalog)) {
     // Or a request that waited could publish older files over newer ones.
     try {
+      finish_swap(store);
       workspace.reload();
       next = next_to_run(workspace);
       frozen.emplace(next.project, true, request, resources, listener);

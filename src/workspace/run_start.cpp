@@ -15,7 +15,7 @@ Frozen::Frozen(const Workspace& project, bool holds_turn, const refresh::Request
         options.track_progress = listener.on_progress != nullptr;
         return options;
       }()),
-      definition(project.load(engine, request.vars)) {
+      definition(project.load(engine, request.vars, request.as_of.value_or(Timestamp::max()))) {
   check_request(request, definition, project.now());
 }
 

@@ -82,6 +82,7 @@ Served open_served(Workspace& workspace, std::string_view name, bool or_failed) 
   store::Store& store = workspace.store();
   Served served{read::open_run(store, name)};
   read::Snapshot& snapshot = served.snapshot;
+  snapshot.withdrawn.require_readable();
   if (!or_failed || snapshot.run.state != store::State::Failed) read::require_complete(snapshot.run);
   if (name != read::kLive) return served;
   const store::ReleaseNumber number = release_serving(store.catalog, snapshot.run);

@@ -146,6 +146,7 @@ Status status(Workspace& workspace) {
   std::optional<read::Snapshot> live;
   if (store != nullptr) {
     status.pointer = load_pointer(store->catalog);
+    status.withdrawn = load_withdrawals(store->catalog);
     status.serving = serving_release(store->catalog);
     add_recent_runs(store->catalog, status);
     if (status.pointer.live()) status.live = live.emplace(read::open_run(*store, read::kLive)).run;

@@ -7,6 +7,7 @@
 #include "store/pointer.hpp"
 #include "store/releases.hpp"
 #include "store/run.hpp"
+#include "store/withdrawals.hpp"
 #include "workspace/report.hpp"
 
 namespace headrace::workspace {
@@ -27,6 +28,7 @@ struct Status {
   std::string project;
   Timestamp now;
   store::Pointer pointer;
+  store::Withdrawals withdrawn;
   std::optional<store::Run> live;
   /// Pending or running.
   std::vector<store::Run> moving;

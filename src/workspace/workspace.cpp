@@ -4,8 +4,11 @@
 #include <random>
 
 #include "base/fmt.hpp"
+#include "project/settings.hpp"
 #include "read/snapshot.hpp"
 #include "store/runs.hpp"
+#include "store/settings.hpp"
+#include "workspace/file_swap.hpp"
 #include "workspace/neighbours.hpp"
 
 namespace headrace::workspace {
@@ -40,6 +43,11 @@ store::Layout layout_of(const fs::path& root, const project::Config& config) {
 Workspace::Workspace(const fs::path& folder, Clock clock) : root_(find_root(folder)), clock_(std::move(clock)) {
   config_ = project::read_config(root_);
   layout_ = layout_of(root_, config_);
+  if (!has_open_swap(layout_)) return;
+  if (const auto turn = store().leases.try_turn()) {
+    finish_swap(store());
+    reload();
+  }
 }
 
 void Workspace::require_valid_config() const {
@@ -72,8 +80,15 @@ project::Makings Workspace::makings() const {
   return {files_, neighbours_of(layout_, pins_)};
 }
 
-project::Definition Workspace::load(engine::Engine& engine, const std::vector<std::string>& vars) const {
-  return load_definition(root_, with_vars(config_, vars), engine,
+project::Definition Workspace::load(engine::Engine& engine, const std::vector<std::string>& vars,
+                                    Timestamp time) const {
+  project::Config config = with_vars(config_, vars);
+  if (config.problems.empty() && (store_ || layout_.exists())) {
+    const auto opened = store_ ? nullptr : open_catalog(layout_);
+    store::fill_settings({store_ ? *store_->database : *opened, layout_.project}, config.settings, time);
+    check_layers(config);
+  }
+  return load_definition(root_, std::move(config), engine,
                          layout_.project.empty() ? ""
                          : files_                ? layout_.release_parse_cache()
                                                  : layout_.parse_cache(),

@@ -15,7 +15,8 @@ namespace headrace::workspace {
 /// A project's folder, and its share of a workspace. For one thread at a time.
 class Workspace {
  public:
-  /// Finds headrace.yaml in `folder` or above it, or throws `NoProject`. Nothing is written.
+  /// Finds headrace.yaml in `folder` or above it, or throws `NoProject`. It writes nothing, but to undo a `rename` that
+  /// was killed half way.
   explicit Workspace(const fs::path& folder, Clock clock = system_time);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
@@ -37,8 +38,10 @@ class Workspace {
   [[nodiscard]] project::Files files() const;
   [[nodiscard]] project::Makings makings() const;
 
-  /// Its files as they are now, with `vars` overridden. Throws all that is wrong with them.
-  project::Definition load(engine::Engine& engine, const std::vector<std::string>& vars = {}) const;
+  /// Its files as they are now, with `vars` overridden and the stored settings of `time`. Throws all that is wrong with
+  /// them.
+  project::Definition load(engine::Engine& engine, const std::vector<std::string>& vars = {},
+                           Timestamp time = Timestamp::max()) const;
 
   /// For work that holds the project's turn, or for work that goes on beside it.
   [[nodiscard]] engine::Options engine_options(bool holds_turn = false) const;

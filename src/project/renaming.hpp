@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/connection.hpp"
+#include "project/definition.hpp"
+#include "sql/renaming.hpp"
+
+namespace headrace::project {
+
+struct Rewrite {
+  /// The new bytes of each file that changes, by its path before the rename. Its byte-order mark and line ends stay.
+  std::map<std::string, std::string> files;
+  /// The models, views and macros in which a column gets another title, so that they no longer mean the same.
+  std::set<std::string> retitled;
+};
+
+/// Rewrites every use of a model's name: in SQL, in headers, in headrace.yaml and in unit tests. Writes nothing.
+Rewrite rewrite_references(engine::Connection& connection, const Definition& definition, const sql::Renaming& renaming);
+
+}  // namespace headrace::project

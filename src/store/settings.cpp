@@ -1,0 +1,70 @@
+#include "store/settings.hpp"
+
+#include <algorithm>
+
+#include "base/record.hpp"
+#include "project/settings.hpp"
+
+namespace headrace::store {
+namespace {
+
+std::vector<project::Layer> layers_of(const Catalog& catalog, std::string_view setting, std::int64_t time) {
+  std::vector<project::Layer> layers;
+  for (const Row& row : catalog.database.query(
+           "SELECT record FROM settings WHERE project = $1 AND setting = $2 AND (level, holder, changed_at) IN "
+           "(SELECT level, holder, max(changed_at) FROM settings WHERE project = $1 AND setting = $2 AND changed_at <= "
+           "$3 GROUP BY level, holder) ORDER BY level, holder",
+           {catalog.project, setting, time})) {
+    if (auto layer = unpack<project::Layer>(row.text(0)); !layer.rows.empty()) layers.push_back(std::move(layer));
+  }
+  return layers;
+}
+
+/// Whoever can open a workspace's files owns it.
+project::Rows users_of(const Catalog& catalog, std::int64_t time) {
+  project::Rows rows;
+  for (const Row& row : catalog.database.query("SELECT name FROM people WHERE since <= $1 ORDER BY name", {time}))
+    rows.push_back({{{"name", {row.text(0)}}, {"role", {"owner"}}}});
+  return rows;
+}
+
+}  // namespace
+
+void put_layer(const Catalog& catalog, std::string_view setting, const project::Layer& layer, std::string_view author,
+               Timestamp time) {
+  // The last change counts, even if the machine's clock has gone back.
+  const std::int64_t last =
+      catalog.database
+          .query("SELECT coalesce(max(changed_at), 0) FROM settings WHERE project = $1 AND setting = $2",
+                 {catalog.project, setting})
+          .at(0)
+          .number(0);
+  catalog.database.execute(
+      "INSERT INTO settings VALUES ($1, $2, $3, $4, $5, $6, $7)",
+      {catalog.project, setting, static_cast<std::int64_t>(layer.level), layer.holder,
+       std::max<std::int64_t>(time.time_since_epoch().count(), last + 1), author, Bytes{pack(layer)}});
+}
+
+void add_user(const Catalog& catalog, std::string_view name, Timestamp time) {
+  if (name.empty() || catalog.database.first("SELECT 1 FROM people WHERE name = $1", {name})) return;
+  catalog.database.transact(Access::Write, [&] {
+    catalog.database.execute("INSERT INTO people VALUES ($1, $2) ON CONFLICT DO NOTHING",
+                             {name, time.time_since_epoch().count()});
+  });
+}
+
+void fill_settings(const Catalog& catalog, std::vector<project::Setting>& settings, Timestamp time) {
+  const std::int64_t moment = time.time_since_epoch().count();
+  catalog.database.transact(Access::Read, [&] {
+    for (project::Setting& setting : settings) {
+      setting.layers.resize(1);
+      if (setting.schema == project::kSettingsSchema) {
+        setting.layers.append_range(layers_of(catalog, setting.table, moment));
+      } else if (setting.table == "users") {
+        setting.layers.front().rows = users_of(catalog, moment);
+      }
+    }
+  });
+}
+
+}  // namespace headrace::store

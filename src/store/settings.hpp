@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+#include "project/setting.hpp"
+#include "store/database.hpp"
+
+// The layers above a setting's defaults, with every state that they have had, and the people of the workspace.
+namespace headrace::store {
+
+/// Makes these the layer's rows from `time` on.
+void put_layer(const Catalog& catalog, std::string_view setting, const project::Layer& layer, std::string_view author,
+               Timestamp time);
+
+/// Does nothing, and writes nothing, if the workspace knows the name.
+void add_user(const Catalog& catalog, std::string_view name, Timestamp time);
+
+/// Gives each setting the layers that it had at `time`, in place of any that it has above its defaults, and
+/// `workspace.users` its rows.
+void fill_settings(const Catalog& catalog, std::vector<project::Setting>& settings, Timestamp time = Timestamp::max());
+
+}  // namespace headrace::store

@@ -1,0 +1,74 @@
+#include "workspace/backup.hpp"
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/temporary_folder.hpp"
+#include "base/text.hpp"
+#include "project/changes.hpp"
+#include "store/objects.hpp"
+#include "store/releases.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+void require_project(const std::vector<std::string>& projects, const std::string& name) {
+  if (std::ranges::contains(projects, name)) return;
+  throw Error(name.empty() ? Code::Usage : Code::InvalidBackup,
+              fmt("the backup holds {}, and {}", join(projects),
+                  name.empty() ? "this folder has no project; choose one with --project" : "no project " + name));
+}
+
+/// Those of the project's newest release.
+project::Changes files_in_backup(const fs::path& backup, const std::string& project) {
+  // Opening a catalog writes beside it, and a backup stays as it is.
+  const TemporaryFolder scratch;
+  const store::Layout layout{scratch.path(), project};
+  fs::copy_file(store::Layout{backup, project}.catalog(), layout.catalog());
+  fs::permissions(layout.catalog(), fs::perms::owner_write, fs::perm_options::add);
+  const auto database = open_catalog(layout);
+  const store::Catalog catalog{*database, project};
+  const auto release = newest_release(catalog);
+  if (!release)
+    throw Error(Code::InvalidBackup, fmt("the backup has no release of {}, and so none of its files", project));
+  project::Changes files = project::changes_between({}, load_files(catalog, release->files));
+  std::erase_if(files, [](const project::FileChange& file) { return !project::is_project_file(file.path); });
+  return files;
+}
+
+store::Copy restore_workspace(const Workspace& workspace, const fs::path& backup, const Cancellation& cancellation) {
+  workspace.require_valid_config();
+  require_project(store::projects_in_backup(backup), workspace.layout().project);
+  return store::restore_backup(backup, workspace.layout().workspace, cancellation);
+}
+
+}  // namespace
+
+store::Copy back_up(Workspace& workspace, const fs::path& folder, const Cancellation& cancellation) {
+  return write_backup(workspace.store(), folder, cancellation);
+}
+
+store::Copy restore(const fs::path& folder, const fs::path& backup, std::string project,
+                    const Cancellation& cancellation) {
+  const std::vector<std::string> projects = store::projects_in_backup(backup);
+  if (!fs::is_directory(folder) || !fs::is_empty(folder))
+    return restore_workspace(Workspace(folder), backup, cancellation);
+
+  if (project.empty() && projects.size() == 1) project = projects.front();
+  require_project(projects, lower(project));
+  const project::Changes files = files_in_backup(backup, lower(project));
+  try {
+    write_changes(folder, files);
+    store::Copy copy = restore_workspace(Workspace(folder), backup, cancellation);
+    copy.notices.push_back(
+        fmt("the folder was empty, so it has the {} of the newest release too; bring the sources' "
+            "files before a refresh",
+            counted(std::ssize(files), "file")));
+    return copy;
+  } catch (...) {
+    for (const project::FileChange& file : files) fs::remove_all(folder / *fs::path(file.path).begin());
+    throw;
+  }
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,95 @@
+#include "workspace/call.hpp"
+
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "store/results.hpp"
+#include "store/settings.hpp"
+#include "workspace/query.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using project::Kind;
+
+std::uint32_t find_query(const store::Manifest& manifest, const std::string& name) {
+  const store::Entry* entry = manifest.find(name);
+  if (entry != nullptr && entry->kind == Kind::Query) return entry - manifest.entries.data();
+  if (entry != nullptr)
+    throw Error(Code::UnknownModel, fmt("{} is not a query model; read it with `headrace query`", entry->name));
+  const std::string nearest = suggestion(name, manifest.table_names());
+  throw Error(Code::UnknownModel, fmt("the run has no query model '{}'{}", name,
+                                      nearest.empty() ? "; a new one is there after `headrace refresh`" : nearest));
+}
+
+/// What its SQL leads to, up to the stored tables.
+std::set<std::uint32_t> reach_of(const store::Manifest& manifest, std::uint32_t query) {
+  std::set<std::uint32_t> reached{query};
+  for (auto at = reached.rbegin(); at != reached.rend(); ++at) {
+    if (!is_stored(manifest.entries[*at].kind)) reached.insert_range(manifest.entries[*at].reads);
+  }
+  return reached;
+}
+
+void take_newest_sources(const store::Catalog& catalog, read::Snapshot& snapshot,
+                         const std::set<std::uint32_t>& reached, read::Origin& origin) {
+  origin.reads = read::Reads::Sources;
+  for (const std::uint32_t index : reached) {
+    store::Entry& entry = snapshot.manifest.entries[index];
+    if (entry.kind == Kind::Table)
+      origin.notices.push_back(fmt("{} is stored, so it is as run {} made it", entry.name, snapshot.run.id.text));
+    const auto last = entry.kind == Kind::Source ? last_landing(catalog, entry.identity()) : std::nullopt;
+    if (!last || !last->landing) continue;
+    origin.landed.emplace_back(entry.name, last->committed_at);
+    // Rows that the run has checked stay without those that it put in quarantine.
+    if (const VersionId newest = last->landing->version.id(); newest != entry.computed()) entry.version = newest;
+  }
+}
+
+void take_present_settings(const store::Catalog& catalog, read::Snapshot& snapshot,
+                           const std::set<std::uint32_t>& reached, read::Origin& origin) {
+  store::Manifest& manifest = snapshot.manifest;
+  const std::vector<project::Setting> captured = manifest.settings;
+  fill_settings(catalog, manifest.settings);
+  std::set<std::string> changed;
+  for (std::size_t i = 0; i < captured.size(); ++i) {
+    if (setting_sql(captured[i], {}) != setting_sql(manifest.settings[i], {})) changed.insert(captured[i].name());
+    if (by_team_sql(captured[i]) != by_team_sql(manifest.settings[i]))
+      changed.insert(captured[i].name() + project::kByTeam);
+  }
+  if (changed.empty()) return;
+  std::vector<std::string> causes;
+  for (const store::Entry& entry : manifest.entries) {
+    std::string cause = changed.contains(entry.name) ? entry.name : "";
+    for (const std::uint32_t read : entry.reads) cause = std::max(cause, causes[read]);
+    if (!cause.empty() && is_stored(entry.kind) && reached.contains(causes.size()))
+      origin.notices.push_back(fmt("{} was computed before {} changed", entry.name, cause));
+    causes.push_back(std::move(cause));
+  }
+}
+
+}  // namespace
+
+read::Origin call_model(Workspace& workspace, const CallRequest& request, const read::Output& output) {
+  Served served = open_served(workspace, request.run);
+  read::Snapshot& snapshot = served.snapshot;
+  store::Store& store = workspace.store();
+  const std::uint32_t query = find_query(snapshot.manifest, request.name);
+  const std::set<std::uint32_t> reached = reach_of(snapshot.manifest, query);
+  const bool is_live = request.run == read::kLive;
+
+  read::Origin origin{.reads = read::Reads::Run};
+  std::optional<store::Lease> unpinned_parts;
+  if (is_live) take_present_settings(store.catalog, snapshot, reached, origin);
+  if (snapshot.manifest.entries[query].fresh) {
+    unpinned_parts.emplace(store.leases.hold_parts());
+    take_newest_sources(store.catalog, snapshot, reached, origin);
+    snapshot.run.as_of = workspace.now();
+  }
+  reader_of(workspace, std::move(served), is_live, request.viewer)
+      ->call(query, request.params, request.format, origin, output);
+  return origin;
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,218 @@
+#include "workspace/rename.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "compile/scope.hpp"
+#include "project/renaming.hpp"
+#include "refresh/renamed_results.hpp"
+#include "sql/analyze.hpp"
+#include "store/objects.hpp"
+#include "store/pointer.hpp"
+#include "store/runs.hpp"
+#include "store/withdrawals.hpp"
+#include "unit/test_files.hpp"
+#include "workspace/checkout.hpp"
+#include "workspace/file_swap.hpp"
+#include "workspace/names.hpp"
+
+namespace headrace::workspace {
+namespace {
+
+using project::Definition;
+using project::Kind;
+
+void require_plain_name(engine::Connection& connection, const std::string& name) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const std::string query = fmt("SELECT {0}.a FROM {0}", name);
+  if (std::ranges::all_of(name, is_plain) && !compile::may_be_built_in(lower(name)) && lower(name) != unit::kPast &&
+      sql::analyze_queries(connection, {query}).front())
+    return;
+  throw Error(Code::Usage, fmt("'{}' cannot be the new name; use letters, digits and '_', and no word of SQL", name));
+}
+
+/// Who reads whom, with `renaming` applied to the names.
+std::set<std::pair<std::string, std::string>> edges_of(const Definition& definition, const sql::Renaming& renaming) {
+  const auto name_of = [&](const project::Node& node) {
+    return lower(lower(node.name) == renaming.from ? renaming.to : node.name);
+  };
+  std::set<std::pair<std::string, std::string>> edges;
+  for (const project::Node& node : definition.nodes) {
+    edges.emplace(name_of(node), "");
+    for (const project::NodeIndex read : node.reads) edges.emplace(name_of(node), name_of(definition.nodes[read]));
+  }
+  return edges;
+}
+
+/// A release that readers get, or that the next refresh runs, would have the old name and find no rows under it.
+void require_no_waiting_release(Workspace& workspace) {
+  const Next next = next_to_run(workspace);
+  if (!next.publishes)
+    throw Error(Code::PatchConflict, "the working files lack a published patch; run `headrace pull` first");
+  const store::Catalog& catalog = workspace.store().catalog;
+  const auto newest = load_pointer(catalog).newest;
+  if (!newest || find_run(catalog, *newest).value().release == next.newest.value().number.text()) return;
+  throw Error(Code::WaitsForRefresh,
+              fmt("release {} has had no run yet; refresh, and then rename", next.newest->number.text()));
+}
+
+class Rename {
+ public:
+  Rename(Workspace& workspace, store::Store& store, const std::string& from, const std::string& to)
+      : workspace_(workspace),
+        store_(store),
+        engine_(workspace.engine_options()),
+        connection_(engine_),
+        before_(workspace.load(engine_)),
+        manifests_(current_manifests(store.catalog)),
+        answer_{from, to} {}
+
+  Renamed run() {
+    require_plain_name(connection_, answer_.to);
+    const store::Entry* stored = find_table(manifests_, answer_.from);
+    const auto successor = before_.find(answer_.to);
+    if (!before_.find(answer_.from) && stored != nullptr && is_model(stored->kind) && successor) {
+      begin(stored->name, stored->schema);
+      // Nothing shows that the readers' SQL was only renamed, so none of it is taken as known.
+      const Definition none;
+      commit({store_.catalog, none, none, renaming_.from, lower(answer_.to), {}});
+      answer_.notices.emplace_back("the files had the new name already, so the models that read it will run once more");
+      return answer_;
+    }
+    const project::Node& model = before_.nodes[before_.index_of(answer_.from)];
+    if (!is_model(model.kind) || model.own_text)
+      throw Error(Code::UnknownModel, fmt("{} is not a model, and only a model can be renamed", model.name));
+    begin(model.name, model.schema);
+    if (successor && &before_.nodes[*successor] != &model)
+      throw Error(Code::DuplicateName, fmt("{} has the name {} already", before_.nodes[*successor].file, answer_.to));
+    require_no_waiting_release(workspace_);
+    rewrite(model);
+    return answer_;
+  }
+
+ private:
+  void begin(const std::string& name, const std::string& schema) {
+    answer_.from = name;
+    renaming_ = {.schema = lower(schema), .from = lower(name), .to = answer_.to, .keep_alias = is_a_column(name)};
+    if (name == answer_.to) throw Error(Code::Usage, fmt("{} has that name already", name));
+    if (lower(answer_.to) == renaming_.from) return;
+    if (find_table(manifests_, answer_.to) == nullptr &&
+        !load_withdrawals(store_.catalog).tables.contains(lower(answer_.to)))
+      return;
+    throw Error(
+        Code::DuplicateName,
+        fmt("the workspace has a table named {0}; `headrace demote {0}` and `headrace archive {0}` free its name",
+            answer_.to));
+  }
+
+  /// `name.x` could then mean a field of that column.
+  [[nodiscard]] bool is_a_column(const std::string& name) const {
+    return !manifests_.empty() && std::ranges::any_of(manifests_.front().entries, [&](const store::Entry& entry) {
+      const auto version = entry.version ? find_version(store_.catalog, *entry.version) : std::nullopt;
+      const engine::Column* column = version ? find_column(version->schema, name) : nullptr;
+      return column != nullptr && (column->type.contains('(') || column->type == "JSON");
+    });
+  }
+
+  void rewrite(const project::Node& model) {
+    const fs::path& root = workspace_.root();
+    const project::Rewrite rewrite = rewrite_references(connection_, before_, renaming_);
+    const fs::path file = fs::path(model.file).replace_filename(answer_.to + fs::path(model.file).extension().string());
+    std::map<fs::path, std::string> files;
+    answer_.files = {file};
+    for (const auto& [path, bytes] : rewrite.files) {
+      files[root / path] = bytes;
+      if (path != model.file) answer_.files.push_back(path);
+    }
+    try {
+      begin_swap(store_, files, root / model.file, root / file);
+      const Definition after = load_rewritten();
+      commit({store_.catalog, before_, after, renaming_.from, lower(answer_.to), rewrite.retitled});
+    } catch (...) {
+      finish_swap(store_);
+      workspace_.reload();
+      throw;
+    }
+    finish_swap(store_);
+    for (const std::string& name : rewrite.retitled)
+      answer_.notices.push_back(
+          fmt("a column of {} has the table's name in its title, so that will be computed again", name));
+  }
+
+  Definition load_rewritten() {
+    try {
+      workspace_.reload();
+      Definition after = workspace_.load(engine_);
+      if (edges_of(before_, renaming_) == edges_of(after, {})) return after;
+      throw Error(Code::InvalidValue, "some SQL would read other tables; choose another name");
+    } catch (const Error& error) {
+      Problem problem = error.problem();
+      problem.message = "nothing was renamed, since with the new name: " + problem.message;
+      throw Error(std::move(problem));
+    }
+  }
+
+  void commit(const refresh::RenamedResults& results) {
+    store::NameChange change{.from = renaming_.from, .to = answer_.to, .sql = stored_sql()};
+    store_.database->transact(store::Access::DurableWrite, [&] {
+      for (const store::Manifest& manifest : manifests_) results.carry_over(manifest, change.keys);
+      change_name(store_.catalog, change);
+    });
+  }
+
+  /// Of every kept run, since any of them may be pinned later.
+  std::map<Digest, std::string> stored_sql() {
+    std::set<Digest> ids;
+    each_kept_run(store_.catalog, [&](const store::Run& run) {
+      if (run.state == store::State::Complete) ids.insert(run.manifest.value());
+      return true;
+    });
+    std::map<Digest, std::string> texts;
+    for (const Digest& id : ids) {
+      const store::Manifest manifest = as_named_now(store_.catalog, load_manifest(store_.catalog, id));
+      const auto is_it = [&](std::uint32_t read) { return manifest.entries[read].identity() == renaming_.from; };
+      for (const store::Entry& entry : manifest.entries) {
+        if (entry.sql.empty() || std::ranges::none_of(entry.reads, is_it) || texts.contains(digest_of(entry.sql)))
+          continue;
+        texts[digest_of(entry.sql)] = rewritten(entry, manifest.entries[*std::ranges::find_if(entry.reads, is_it)]);
+      }
+    }
+    return texts;
+  }
+
+  /// As it is, if it cannot be rewritten: nobody can edit an old run, and it stays readable by its id.
+  std::string rewritten(const store::Entry& entry, const store::Entry& table) {
+    sql::Renaming renaming = renaming_;
+    renaming.schema = lower(table.schema);
+    renaming.qualify = entry.kind == Kind::Macro;
+    const sql::Facts facts = entry.kind == Kind::Macro ? sql::analyze_macros(connection_, entry.sql).at(0).facts
+                                                       : sql::analyze_query(connection_, entry.sql);
+    try {
+      return sql::splice(entry.sql, edits_for(renaming, entry.sql, facts));
+    } catch (const Error&) {
+      return entry.sql;
+    }
+  }
+
+  Workspace& workspace_;
+  store::Store& store_;
+  engine::Engine engine_;
+  engine::Connection connection_;
+  Definition before_;
+  std::vector<store::Manifest> manifests_;
+  sql::Renaming renaming_;
+  Renamed answer_;
+};
+
+}  // namespace
+
+Renamed rename_model(Workspace& workspace, const std::string& from, const std::string& to) {
+  workspace.require_valid_config();
+  store::Store& store = workspace.create_store();
+  const store::Lease turn = take_turn_for(store, from);
+  return Rename(workspace, store, from, to).run();
+}
+
+}  // namespace headrace::workspace

@@ -1,0 +1,93 @@
+"""`backup` and `restore`."""
+
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.stories.project import ENDLESS, Project, with_header
+
+
+@pytest.fixture
+def elsewhere(shop, tmp_path):
+    """The same files, with no workspace."""
+    shop.models(latest=with_header("from orders", kind="merge", key="id"))
+    shutil.copytree(shop.root, tmp_path / "elsewhere")
+    with Project(tmp_path / "elsewhere") as made:
+        yield made
+
+
+def test_a_restored_workspace_has_every_run_and_goes_on(shop, elsewhere):
+    first = shop.refresh()["run"]
+    for project in (shop, elsewhere):
+        project.write("data/orders.csv", "id,customer,amount\n4,1,60\n")
+    shop.refresh()
+    shop.run("pin", first, "names")
+    shop.models(endless=ENDLESS)
+    _, moving = shop.start_refresh()
+    shop.run("backup", "../backups/one")
+    assert shop.refusal("backup", "../backups/one")["code"] == "ALREADY_EXISTS"
+    assert shop.refusal("restore", "../backups/one")["code"] == "ALREADY_EXISTS"
+
+    elsewhere.run("restore", "../backups/one")
+    elsewhere.run("verify")
+    assert elsewhere.json("show", moving, exits=None)["status"] == "failed"
+    assert elsewhere.value("from total", "--run", first) == 40
+    report = elsewhere.refresh()
+    assert (report.computed, report.model("names")["action"]) == (set(), "carried")
+    assert elsewhere.value("select count(*) from latest") == 4
+
+
+def test_refreshes_and_gc_go_on_beside_a_backup_and_take_nothing_from_it(shop, elsewhere, tmp_path):
+    shop.configure(retention={"newest": 0, "daily_days": 0, "manual_days": 0})
+    shop.models(big="select hash(range, amount) h from range(2000000), total")
+    run = shop.refresh()["run"]
+    process = shop.start("backup", "../copy", "--json")
+    while not any(tmp_path.glob("copy*/**/*.parquet")):
+        assert process.poll() is None
+    os.kill(process.pid, signal.SIGSTOP)
+    shop.remove("models/big.sql")
+    shop.write("data/orders.csv", "id,customer,amount\n4,1,60\n")
+    shop.refresh()
+    assert run in shop.json("gc")["expired"]
+    os.kill(process.pid, signal.SIGCONT)
+    assert shop.finish(process)["damaged"] == []
+    before = shop.stored_files()
+    shop.run("gc")
+    assert sum(path.stat().st_size for path in shop.stored_files()) < 100_000
+    assert shop.stored_files() <= before
+
+    elsewhere.run("restore", "../copy")
+    assert (elsewhere.live(), elsewhere.value("select count(*) from big")) == (run, 2_000_000)
+    elsewhere.run("verify")
+
+
+@pytest.mark.parametrize("pattern", ["backup.index", "catalog.db", "**/*.parquet"])
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_backup_that_is_not_whole_restores_nothing(shop, elsewhere, tmp_path, pattern, is_cut):
+    shop.refresh()
+    shop.run("backup", "../copy")
+    victim = next((tmp_path / "copy").glob(pattern))
+    victim.write_bytes(victim.read_bytes()[:-1]) if is_cut else victim.unlink()
+    assert elsewhere.refusal("restore", "../copy")["code"] == "INVALID_BACKUP"
+    assert not list(elsewhere.root.glob(".headrace*"))
+
+
+def test_damage_in_the_workspace_is_named_and_the_rest_is_saved(shop, elsewhere):
+    shop.refresh()
+    [part] = shop.parts("total")
+    part.write_bytes(b"damaged")
+    [lost] = shop.json("backup", "../copy", exits=1)["damaged"]
+    assert lost.endswith(part.name)
+    elsewhere.run("restore", "../copy")
+    assert elsewhere.refresh().computed == {"total"}
+
+
+def test_an_empty_folder_gets_the_files_of_the_newest_release_too(shop, tmp_path):
+    shop.refresh()
+    shop.run("backup", "../copy")
+    with Project(tmp_path / "empty") as empty:
+        empty.run("restore", "../copy")
+        assert empty.value("from total") == 40
+        assert not empty.json("status")["files_differ"]
