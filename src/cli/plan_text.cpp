@@ -27,6 +27,7 @@ std::string detail_of(const Planned& planned) {
 /// What is done, to what, in what time, and why.
 std::vector<std::vector<std::string>> rows_of(const Plan& plan) {
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(plan.sources.size());
   for (const Planned& source : plan.sources) rows.push_back({"land", source.name, "", detail_of(source)});
   for (const Planned& model : plan.models) {
     const bool is_reused = model.action == Prospect::Reuse;

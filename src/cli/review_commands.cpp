@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/options.hpp"
 #include "cli/review_answers.hpp"
 #include "cli/running.hpp"

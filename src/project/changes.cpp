@@ -1,5 +1,6 @@
 #include "project/changes.hpp"
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
