@@ -34,6 +34,16 @@ int backfill_command(Call& call) {
   return run_and_report(call, workspace, std::move(request), resources);
 }
 
+int approve_command(Call& call) {
+  std::vector<std::string> models;
+  workspace::Resources resources;
+  call.add("MODEL", models, "The default is all that wait");
+  add_resources(call, resources);
+  call.parse();
+  Workspace workspace(call.folder);
+  return run_and_report(call, workspace, approval_of(workspace, models), resources);
+}
+
 }  // namespace
 
 std::vector<Command> interval_commands() {
@@ -42,6 +52,7 @@ std::vector<Command> interval_commands() {
        Refuses::WorkingFiles},
       {"backfill", "Compute a range of intervals again, and refresh their readers",
        "backfill daily_totals --from 2026-05-01 --to 2026-06-01", backfill_command, Refuses::WorkingFiles},
+{"approve", "Let a waiting restatement go ahead, in a refresh", "approve daily_totals", approve_command},
   };
 }
 

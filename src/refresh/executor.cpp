@@ -32,7 +32,9 @@ void run_step(Execution& execution, NodeIndex index) {
     sample_source(execution, index);
     return accept(execution, index);
   }
-  if (entry.kind == Kind::Table) accept(execution, index, refresh_table(execution, index));
+  if (entry.kind != Kind::Table) return;
+  Byproducts byproducts = refresh_table(execution, index);
+  if (entry.standing == store::Standing::Fresh) accept(execution, index, std::move(byproducts));
 }
 
 /// A table's late checks, which are a task of their own.

@@ -1,3 +1,4 @@
+#include "refresh/approval.hpp"
 #include "refresh/forecast.hpp"
 
 #include <algorithm>
@@ -129,6 +130,10 @@ class Forecaster {
     if (step.move == Move::Reuse) {
       if (step.reason.empty()) model.reason = "nothing that it reads changed";
       return settle_checked(index, *kept, served);
+    }
+    if (!execution_.request.everything && match == Match::None && needs_approval(execution_.definition, node, found)) {
+      model.reason = waiting_reason(node, step.reason);
+      return settle(index, served);
     }
     const bool only_may = step.move == Move::TryShortcuts && std::ranges::all_of(found, [&](const Difference& each) {
                             return is_uncertain(input_named(node, each.part().name));

@@ -1,3 +1,4 @@
+#include "refresh/approval.hpp"
 #include "refresh/check_step.hpp"
 #include "refresh/column_cutoff.hpp"
 #include "refresh/keeping.hpp"
@@ -41,6 +42,9 @@ class TableStep {
   Byproducts run() {
     start_entry();
     const Step step = plan();
+    if (step.move != Move::Reuse && current_ != nullptr && previous_ &&
+        hold_for_approval(execution_, index_, differences(previous_->parts, precedent_.parts), step.reason))
+      return {};
     if (step.move == Move::Reuse) {
       reuse(precedent_.match == Match::Current ? *precedent_.current : *precedent_.earlier, step.reason);
     } else if (step.move == Move::TryShortcuts && is_cut_off()) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 
+#include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "read/snapshot.hpp"
 #include "refresh/request_check.hpp"
@@ -48,6 +49,26 @@ IntervalStatus intervals_of(Workspace& workspace, std::string_view model) {
     overlay(status.epochs, epoch_in(*store, *pointer.newest, status.name), false, true);
   overlay(status.epochs, load_interval_work(store->catalog, lower(status.name)), false, false);
   return status;
+}
+
+refresh::Request approval_of(Workspace& workspace, const std::vector<std::string>& models) {
+  store::Store& store = workspace.store();
+  const auto newest = load_pointer(store.catalog).newest;
+  if (!newest) read::refuse_for_lack_of_runs();
+  const read::Snapshot snapshot = read::open_run(store, newest->text);
+  // Only a model that was chosen and then carried has an outcome of its own.
+  std::vector<std::string> waiting;
+  for (const store::Outcome& outcome : snapshot.run.outcomes) {
+    if (outcome.action == store::Action::Carried) waiting.push_back(snapshot.manifest.entries[outcome.entry].name);
+  }
+  refresh::Request request{.vars = snapshot.run.vars, .approved = models.empty() ? waiting : models};
+  if (request.approved.empty()) throw Error(Code::NothingToApprove, "no restatement waits for approval");
+  for (std::string& model : request.approved) {
+    model = snapshot.manifest.at(model).name;
+    if (!std::ranges::contains(waiting, model))
+      throw Error(Code::NothingToApprove, fmt("no restatement of {} waits for approval", model));
+  }
+  return request;
 }
 
 }  // namespace headrace::workspace

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "refresh/request.hpp"
 #include "store/interval.hpp"
 #include "workspace/workspace.hpp"
 
@@ -24,5 +25,9 @@ struct IntervalStatus {
 
 /// The intervals of the live and the newest run, with what has been done or has failed since.
 IntervalStatus intervals_of(Workspace& workspace, std::string_view model);
+
+/// The request that lets the waiting restatements of `models`, or else all, go ahead. Throws `NothingToApprove` for a
+/// model that the newest run did not leave waiting.
+refresh::Request approval_of(Workspace& workspace, const std::vector<std::string>& models);
 
 }  // namespace headrace::workspace
