@@ -11,6 +11,9 @@ add_compile_definitions(MSGPACK_NO_BOOST HEADRACE_VERSION="${PROJECT_VERSION}")
 include_directories(SYSTEM ${CMAKE_PREFIX_PATH}/include)
 
 find_library(DUCKDB duckdb REQUIRED)
+# DuckDB brings these with it.
+find_library(ICU_I18N icui18n REQUIRED)
+find_library(ICU_COMMON icuuc REQUIRED)
 find_library(SQLITE sqlite3 REQUIRED)
 find_library(YAML yaml-cpp REQUIRED)
 find_library(EDIT edit REQUIRED)
@@ -40,7 +43,7 @@ function(add_folder name)
   endif()
 endfunction()
 
-add_folder(base)
+add_folder(base ${ICU_I18N} ${ICU_COMMON})
 add_folder(net base)
 add_folder(engine base ${DUCKDB})
 add_folder(sql engine)

@@ -1,4 +1,5 @@
 #include "base/time.hpp"
+#include "base/zone.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -33,8 +34,8 @@ Timestamp parse_time(std::string_view text, std::string_view zone) {
     if (Timestamp time; reads_as(iso, format, time)) return time;
   }
   for (const char* format : {"%FT%T", "%FT%R", "%F"}) {
-    if (std::chrono::local_time<std::chrono::microseconds> time; reads_as(iso, format, time)) {
-      return std::chrono::locate_zone(zone)->to_sys(time, std::chrono::choose::earliest);
+    if (WallTime time; reads_as(iso, format, time)) {
+      return Zone(zone).to_sys(time);
     }
   }
   throw Error(Code::Usage, fmt("'{}' is not a time; write it as 2027-01-02 or 2027-01-02T04:00:00Z", text));

@@ -6,6 +6,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "base/zone.hpp"
 #include "project/contract_keys.hpp"
 #include "project/project_files.hpp"
 #include "project/settings.hpp"
@@ -26,9 +27,7 @@ std::string read_name(const Yaml& yaml) {
 std::string read_timezone(const Yaml& yaml) {
   // Looking a zone up reads the whole database of zones, which most projects can be spared.
   if (yaml.text() == "UTC") return yaml.text();
-  std::vector<std::string> known;
-  for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
-  for (const auto& link : std::chrono::get_tzdb().links) known.emplace_back(link.name());
+  const std::vector<std::string> known = Zone::names();
   if (const auto found = std::ranges::find(known, lower(yaml.text()), lower); found != known.end()) return *found;
   const std::string nearest = suggestion(yaml.text(), known);
   yaml.refuse(

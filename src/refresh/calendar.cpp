@@ -38,13 +38,11 @@ std::string start_text(Interval interval) {
 Calendar::Calendar(Grain grain, const std::string& timezone, const engine::Column& column)
     : grain_(grain),
       zoned_(column.zoned()),
-      zone_(zoned_ && timezone != "UTC" ? locate_zone(timezone) : nullptr),
+      zone_(zoned_ ? timezone : "UTC"),
       time_sql_(engine::quote_name(column.name) + (zoned_ ? "" : "::TIMESTAMP")) {}
 
 Interval Calendar::interval_of(std::int64_t value) const {
-  const microseconds since(value);
-  Interval interval =
-      round_down(zone_ != nullptr ? zone_->to_local(Timestamp(since)) : local_time<microseconds>(since), grain_);
+  Interval interval = round_down(zone_.to_local(Timestamp(microseconds(value))), grain_);
   // Clocks may be put back across the start of an interval, which has begun all the same.
   while (start(next(interval)) <= value) interval = next(interval);
   return interval;
@@ -57,9 +55,7 @@ Interval Calendar::next(Interval interval) const {
 
 std::int64_t Calendar::start(Interval interval, const project::Lookback& lookback) const {
   const local_seconds wall(hours(interval) - days(lookback.days));
-  const seconds since =
-      zone_ != nullptr ? zone_->to_sys(wall, choose::earliest).time_since_epoch() : wall.time_since_epoch();
-  return microseconds(since - seconds(lookback.seconds)).count();
+  return (zone_.to_sys(wall) - seconds(lookback.seconds)).time_since_epoch().count();
 }
 
 std::string Calendar::within(Interval first, Interval last, const project::Lookback& lookback) const {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "base/time.hpp"
+#include "base/zone.hpp"
 #include "engine/version.hpp"
 #include "project/method.hpp"
 #include "store/interval.hpp"
@@ -43,8 +43,8 @@ class Calendar {
  private:
   project::Grain grain_;
   bool zoned_;
-  /// Null if values are on the wall clock already.
-  const std::chrono::time_zone* zone_;
+  /// UTC if values are on the wall clock already.
+  Zone zone_;
   std::string time_sql_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/zone.hpp"
 #include "project/method_keys.hpp"
 
 namespace headrace::refresh {
@@ -11,9 +12,10 @@ using store::KeyPart;
 
 store::KeyParts key_parts_of(const project::Node& model, const Capture& capture) {
   const project::Definition& definition = capture.definition;
-  store::KeyParts parts{{Aspect::Sql, "", model.facts.digest},
-                        {Aspect::Timezone, "", digest_of(definition.config.timezone)},
-                        {Aspect::Engine, "", digest_of(engine::Engine::version())}};
+  store::KeyParts parts{
+      {Aspect::Sql, "", model.facts.digest},
+      {Aspect::Timezone, "", digest_of(definition.config.timezone)},
+      {Aspect::Engine, "", Hasher().add(engine::Engine::version()).add(Zone::rules_version()).finish()}};
   const auto add_vars = [&](const project::Node& node) {
     for (const sql::VarUse& use : node.facts.vars)
       parts.push_back({Aspect::Var, use.name, digest_of(definition.config.vars.at(use.name).literal)});

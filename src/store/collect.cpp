@@ -37,8 +37,7 @@ std::vector<Run> mark(Store& store, const project::Config& config, Timestamp now
     return true;
   });
 
-  const std::vector<Keep> keep =
-      apply_retention(runs, needed, config.retention, now, *std::chrono::locate_zone(config.timezone));
+  const std::vector<Keep> keep = apply_retention(runs, needed, config.retention, now, Zone(config.timezone));
   std::vector<Run> expired;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (keep[i] == Keep::Nothing) {

@@ -5,7 +5,7 @@
 namespace headrace::store {
 
 std::vector<Keep> apply_retention(const std::vector<Run>& runs, const std::set<RunId>& needed,
-                                  const project::Retention& policy, Timestamp now, const std::chrono::time_zone& zone) {
+                                  const project::Retention& policy, Timestamp now, const Zone& zone) {
   std::vector<Keep> keep;
   std::set<std::chrono::local_days> days_seen;
   std::set<Digest> kept_manifests;

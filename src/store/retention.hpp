@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "base/zone.hpp"
 #include "project/config.hpp"
 #include "store/run.hpp"
 
@@ -14,6 +15,6 @@ enum class Keep : std::uint8_t { Nothing, Record, Tables };
 
 /// What to keep of each run. `runs` are newest first; those in `needed` are kept whole. Days are those of `zone`.
 std::vector<Keep> apply_retention(const std::vector<Run>& runs, const std::set<RunId>& needed,
-                                  const project::Retention& policy, Timestamp now, const std::chrono::time_zone& zone);
+                                  const project::Retention& policy, Timestamp now, const Zone& zone);
 
 }  // namespace headrace::store

@@ -24,9 +24,7 @@ class Retention : public testing::Test {
                                         .changed = state == State::Complete});
   }
 
-  Keeps kept(const char* zone = "UTC") {
-    return apply_retention(runs, needed, policy, kNoon, *std::chrono::locate_zone(zone));
-  }
+  Keeps kept(const char* zone = "UTC") { return apply_retention(runs, needed, policy, kNoon, Zone(zone)); }
 
   std::vector<store::Run> runs;
   std::set<RunId> needed;
