@@ -52,7 +52,7 @@ std::vector<Command> interval_commands() {
        Refuses::WorkingFiles},
       {"backfill", "Compute a range of intervals again, and refresh their readers",
        "backfill daily_totals --from 2026-05-01 --to 2026-06-01", backfill_command, Refuses::WorkingFiles},
-{"approve", "Let a waiting restatement go ahead, in a refresh", "approve daily_totals", approve_command},
+      {"approve", "Let a waiting restatement go ahead, in a refresh", "approve daily_totals", approve_command},
   };
 }
 

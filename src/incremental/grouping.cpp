@@ -5,6 +5,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "incremental/ties.hpp"
 #include "incremental/tracer.hpp"
 
 // Above the groups, the columns of the FROM clause are gone. A name that meant one would fail to bind, or worse, find a
@@ -207,7 +208,13 @@ class Splitter {
       if (is_lambda) return;
     }
     for (Tree& member : node) {
-      if (member.is_structured() && !is_query(member)) replace_in(member);
+      if (!member.is_structured()) continue;
+      if (!is_query(member)) {
+        replace_in(member);
+      } else if (!stands_alone(prover_, member)) {
+        // With the FROM clause gone, its names might find a table further out.
+        throw Unproven{"it has a correlated subquery beside its aggregates"};
+      }
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "refresh/memo_names.hpp"
 #include "refresh/steps.hpp"
 #include "refresh/update.hpp"
 
@@ -14,7 +15,7 @@ using store::Aspect;
 bool needs_approval(const project::Definition& definition, const project::Node& model,
                     const std::vector<Difference>& found) {
   const project::Timing& timing = model.header.timing;
-  const auto starts_an_epoch = [](const Difference& difference) { return names_an_epoch(difference.part().aspect); };
+  const auto starts_an_epoch = [](const Difference& difference) { return is_code(difference.part().aspect); };
   const auto is_read_by_time = [&](const Difference& difference) {
     const store::KeyPart& part = difference.part();
     return part.aspect == Aspect::Input && std::ranges::any_of(timing.inputs, [&](const project::TimedInput& input) {
@@ -36,7 +37,8 @@ bool hold_for_approval(Execution& execution, NodeIndex index, const std::vector<
   if (!needs_approval(execution.definition, model, found) || !execution.run.is_refresh() || request.everything ||
       std::ranges::contains(request.approved, model.name))
     return false;
-  if (backfills(execution, index)) throw Error(Code::Usage, waiting_reason(model, explain(found)) + ", which comes first");
+  if (backfills(execution, index))
+    throw Error(Code::Usage, waiting_reason(model, explain(found)) + ", which comes first");
   Slot& slot = execution.slots[index];
   slot.kept = slot.before;
   execution.manifest.entries[index].standing = store::Standing::Carried;

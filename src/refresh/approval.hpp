@@ -6,12 +6,6 @@
 // A restatement computes every interval of a model again, though its SQL is as before.
 namespace headrace::refresh {
 
-/// Whether a change of such a key part starts a new epoch instead.
-constexpr bool names_an_epoch(store::Aspect aspect) {
-  using enum store::Aspect;
-  return aspect == Sql || aspect == View || aspect == Macro || aspect == Header;
-}
-
 /// Whether the differences in the model's key restate it, and its header has that wait for `approve`.
 bool needs_approval(const project::Definition& definition, const project::Node& model,
                     const std::vector<Difference>& found);

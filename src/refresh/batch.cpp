@@ -3,6 +3,7 @@
 #include "base/fmt.hpp"
 #include "compile/keyed_schema.hpp"
 #include "engine/quote.hpp"
+#include "engine/row_sink.hpp"
 #include "refresh/key_sql.hpp"
 #include "refresh/method_check.hpp"
 
@@ -16,9 +17,9 @@ engine::Version one_for_each_key(const Build& build, engine::Version rows) {
   std::string advice = "make the key unique, or add 'newest_by' with the column that decides";
   if (!newest_by.empty()) {
     rows = build.write_as(
-        rows.schema,
-        fmt("SELECT DISTINCT * FROM ({}) AS a QUALIFY rank() OVER (PARTITION BY {} ORDER BY {} DESC NULLS LAST) = 1",
-            build.scan(rows), key_list(build), column_of("a", newest_by)));
+        rows.schema, fmt("SELECT DISTINCT ON ({}) * FROM ({}) AS a QUALIFY rank() OVER (PARTITION BY {} ORDER BY {} "
+                         "DESC NULLS LAST) = 1",
+                         row_hash_call(rows.schema), build.scan(rows), key_list(build), column_of("a", newest_by)));
     repeats = repeated_keys(build, build.scan(rows));
     if (repeats.empty()) return rows;
     advice = fmt("they differ but have the same {}, so break the tie in the query", newest_by);

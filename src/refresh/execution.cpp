@@ -1,5 +1,7 @@
 #include "refresh/execution.hpp"
 
+#include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "refresh/row_changes.hpp"
 
 namespace headrace::refresh {
@@ -35,6 +37,11 @@ Execution::Execution(const project::Definition& definition, const Request& reque
 }
 
 void Execution::settle(NodeIndex index, engine::Version version) {
+  for (const engine::Column& column : version.schema) {
+    if (lower(column.name).starts_with("headrace_"))
+      throw Error(Code::DuplicateColumn,
+                  fmt("column '{}' starts with headrace_, as only Headrace's own may; rename it", column.name));
+  }
   manifest.entries[index].version = version.id();
   manifest.entries[index].rows = version.rows();
   slots[index].content = version.content();

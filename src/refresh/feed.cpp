@@ -158,10 +158,15 @@ engine::Written Feed::write_model(const Scans& scans, const std::string& sql) co
 }
 
 engine::Written Feed::write_renamed(const std::string& sql) const {
-  std::vector<std::string> names = names_of(schema);
-  std::ranges::transform(names, names.begin(), engine::quote_name);
+  std::vector<std::string> names;
+  std::vector<std::string> items;
+  for (const engine::Column& column : schema) {
+    const std::string& name = names.emplace_back(engine::quote_name(column.name));
+    // A subquery gives its NULL columns a type.
+    items.push_back(column.untyped() ? "NULL AS " + name : name);
+  }
   engine::Query query = build.query;
-  query.sql = fmt("FROM ({}) AS model({})", sql, join(names));
+  query.sql = fmt("SELECT {} FROM ({}) AS model({})", join(items), sql, join(names));
   engine::Written written = build.draft.write_from_parts(query);
   if (written.version.schema != schema)
     throw Error(Code::SqlError, "the query has other columns when it is taken apart");

@@ -1,5 +1,5 @@
-#include "refresh/approval.hpp"
 #include "refresh/forecast.hpp"
+#include "refresh/approval.hpp"
 
 #include <algorithm>
 #include <set>

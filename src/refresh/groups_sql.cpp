@@ -102,7 +102,9 @@ std::string merge_sql(const Grouping& grouping, const engine::Schema& state, con
   for (const std::string& sql : added) states.push_back(fmt("FROM ({})", sql));
   for (const std::string& sql : removed) states.push_back(fmt("SELECT {} FROM ({})", join(negated), sql));
   return fmt("SELECT {} FROM ({}) AS s{}{}", join(merged), join(states, " UNION ALL "), group_by(grouping),
-             grouping.keys.empty() ? "" : " HAVING sum(s.headrace_rows) > 0");
+             grouping.keys.empty() ? ""
+                                   : " HAVING if(sum(s.headrace_rows) < 0, error('a group lost rows that it never "
+                                     "had'), sum(s.headrace_rows) > 0)");
 }
 
 std::string groups_sql(const Grouping& grouping, const engine::Schema& state, const std::string& scan) {

@@ -19,10 +19,12 @@ bool has_bounds(const engine::Column& column) {
 
 }  // namespace
 
-KeyRange::KeyRange(const Draft& draft, const engine::Version& keys) : bounds_(keys.schema.size()) {
+KeyRange::KeyRange(const Draft& draft, const engine::Version& rows, const std::vector<std::string>& columns)
+    : bounds_(columns.size()) {
   std::vector<std::size_t> bounded;
   std::vector<std::string> items;
-  for (const engine::Column& column : keys.schema) {
+  for (const std::string& wanted : columns) {
+    const engine::Column& column = *find_column(rows.schema, wanted);
     const std::string& name = names_.emplace_back(engine::quote_name(column.name));
     if (!has_bounds(column) || bounded.size() == kMostColumns) continue;
     bounded.push_back(names_.size() - 1);
@@ -34,14 +36,14 @@ KeyRange::KeyRange(const Draft& draft, const engine::Version& keys) : bounds_(ke
     }
   }
   if (bounded.empty()) return;
-  const engine::TextRow row = draft.ask(fmt("SELECT {} FROM ({})", join(items), draft.scan(keys))).at(0);
+  const engine::TextRow row = draft.ask(fmt("SELECT {} FROM ({})", join(items), draft.scan(rows))).at(0);
   const auto is_usable = [](const std::optional<std::string>& text) { return text && !text->contains('\0'); };
   for (std::size_t i = 0; i < bounded.size(); ++i) {
     const auto& low = row[2 * i];
     const auto& high = row[(2 * i) + 1];
     if (!is_usable(low) || !is_usable(high)) continue;
     bounds_[bounded[i]] = fmt("BETWEEN {0}::{2} AND {1}::{2}", engine::quote_text(*low), engine::quote_text(*high),
-                              keys.schema[bounded[i]].type);
+                              find_column(rows.schema, columns[bounded[i]])->type);
   }
 }
 

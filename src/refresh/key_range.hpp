@@ -8,8 +8,8 @@ namespace headrace::refresh {
 /// a form that lets DuckDB skip row groups; they are `true` where there is no such form.
 class KeyRange {
  public:
-  /// `keys` may name only some of the columns that its parts have.
-  KeyRange(const Draft& draft, const engine::Version& keys);
+  KeyRange(const Draft& draft, const engine::Version& rows, const std::vector<std::string>& columns);
+  KeyRange(const Draft& draft, const engine::Version& rows) : KeyRange(draft, rows, names_of(rows.schema)) {}
 
   /// `expressions` stand for the columns, in order.
   [[nodiscard]] std::string of(const std::vector<std::string>& expressions) const;

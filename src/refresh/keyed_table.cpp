@@ -47,6 +47,12 @@ KeyedTable::KeyedTable(const Build& build, const engine::Schema& schema, const s
     : build_(build), version_{schema} {
   const std::vector<std::string>& key = build.node.header.keying.key;
   if (build.current == nullptr) return;
+  for (const std::string& name : key) {
+    if (find_column(build.current->schema, name) == nullptr && build.current->rows() > 0)
+      refuse(build, fmt("the stored rows have no {0}, so no batch could match them by it; refresh with {0} in the "
+                        "query before it joins the key",
+                        name));
+  }
   conform(*build.current);
   if (build.execution.slots[build.index].past->past->key == key && build.current->schema == schema) return;
   if (const std::string repeats = repeated_keys(build, fmt("FROM ({}) WHERE {}", all(), is_current)); !repeats.empty())
@@ -69,11 +75,8 @@ void KeyedTable::conform(const Version& past) {
 std::string KeyedTable::matches(const Version& keys) const {
   const std::string placed = build_.draft.placed_scan(version_);
   if (empty()) return placed;
-  Version key_columns = keys;
-  key_columns.schema.clear();
-  for (const std::string& name : build_.node.header.keying.key)
-    key_columns.schema.push_back(*find_column(keys.schema, name));
-  const std::string near = fmt("FROM ({}) WHERE {}", placed, KeyRange(build_.draft, key_columns).of_columns());
+  const std::string near =
+      fmt("FROM ({}) WHERE {}", placed, KeyRange(build_.draft, keys, build_.node.header.keying.key).of_columns());
   const std::string rows = fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}", near, build_.scan(keys), same_key(build_));
   if (4 * keys.rows() > version_.rows()) return rows;
   engine::Schema schema = version_.schema;

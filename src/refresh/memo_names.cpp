@@ -11,13 +11,11 @@ Digest shape_of(std::string_view identity, const engine::Schema& schema) {
 
 IntervalNames interval_names(const store::KeyParts& parts,
                              const std::function<std::optional<Digest>(const store::KeyPart&)>& columns_of) {
-  using store::Aspect;
   Hasher plan;
   Hasher epoch;
   for (const store::KeyPart& part : parts) {
     plan.add(part.name).add(columns_of(part).value_or(part.digest));
-    if (std::ranges::contains(std::array{Aspect::Sql, Aspect::View, Aspect::Macro, Aspect::Header}, part.aspect))
-      epoch.add(part.digest);
+    if (is_code(part.aspect)) epoch.add(part.digest);
   }
   return {plan.finish(), epoch.finish()};
 }

@@ -10,6 +10,12 @@
 // The digests by which an update knows that a memo is still about its model. A rename has to work them out again.
 namespace headrace::refresh {
 
+/// Whether such a key part is of a model's own code, a change of which starts a new epoch.
+constexpr bool is_code(store::Aspect aspect) {
+  using enum store::Aspect;
+  return aspect == Sql || aspect == View || aspect == Macro || aspect == Header;
+}
+
 /// What one input adds to `Memo::shapes`.
 Digest shape_of(std::string_view identity, const engine::Schema& schema);
 

@@ -10,7 +10,7 @@ namespace headrace::refresh {
 std::string has_time_sql(const std::string& microseconds) {
   using namespace std::chrono;
   constexpr std::int64_t kFirst = Timestamp(sys_days(year(1) / 1 / 1)).time_since_epoch().count();
-  constexpr std::int64_t kLast = Timestamp(sys_days(year(9999) / 12 / 31)).time_since_epoch().count();
+  constexpr std::int64_t kLast = Timestamp(sys_days(year(10000) / 1 / 1)).time_since_epoch().count() - 1;
   return fmt("coalesce({} BETWEEN {} AND {}, false)", microseconds, kFirst, kLast);
 }
 

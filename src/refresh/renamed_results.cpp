@@ -53,8 +53,7 @@ std::string RenamedResults::renamed(const std::string& name) const {
 store::KeyParts RenamedResults::renamed(store::KeyParts parts) const {
   for (KeyPart& part : parts) {
     if (names(part, from_)) part.name = to_;
-    if (!std::ranges::contains(std::array{Aspect::Sql, Aspect::View, Aspect::Macro, Aspect::Header}, part.aspect))
-      continue;
+    if (!is_code(part.aspect)) continue;
     // SQL that the files no longer have was not rewritten, so with the new names it must match nothing.
     const auto known = digests_.find(part.digest);
     part.digest = known != digests_.end() ? known->second : Hasher().add(part.digest).add(from_).finish();

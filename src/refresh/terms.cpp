@@ -90,13 +90,12 @@ class Steps {
   /// Of a large use that is tied to `target`, directly or through others, only the rows in the range of the keys in
   /// `parts` can matter. Keys that arrive together lie together, and DuckDB narrows a join by itself where it can.
   void narrow_tied(Scans& scans, Use target, const std::vector<engine::Part>& parts) {
-    engine::Version keys = feed_.rows_in(target, parts);
+    const engine::Version keys = feed_.rows_in(target, parts);
     for (const engine::Column& column : feed_.now(target).schema) {
       std::optional<KeyRange> range;
       for (const auto& [use, name] : tied_columns(target, column.name)) {
         if (!is_large(use) || (flow_.at(use).linear && !feed_.changed(use))) continue;
-        keys.schema = {column};
-        if (!range) range.emplace(feed_.build.draft, keys);
+        if (!range) range.emplace(feed_.build.draft, keys, std::vector{column.name});
         scans[use] = fmt("FROM ({}) WHERE {}", scans[use], range->of({engine::quote_name(name)}));
       }
     }

@@ -10,6 +10,7 @@
 #include "engine/exact.hpp"
 #include "engine/quote.hpp"
 #include "refresh/null_times.hpp"
+#include "refresh/row_changes.hpp"
 #include "store/objects.hpp"
 
 namespace headrace::refresh {
@@ -111,11 +112,17 @@ void Timeline::mark(const store::KeyPart& basis, const std::vector<Reach>& known
   // Where parts were replaced, most rows may have stayed. If the earlier ones are gone, all count as changed.
   if (std::ranges::any_of(added, [&](Interval interval) { return removed.contains(interval); })) {
     store::Store& store = build_.execution.store;
-    if (const auto before = store::find_version(store.catalog, basis.version.value())) {
-      const engine::Change change = change_between(*before, version_);
-      if (const Version gone = before->with(change.removed); store.parts.intact(gone))
+    if (const auto before = store::find_version(store.catalog, basis.version.value());
+        before && before->hive == version_.hive) {
+      if (store.parts.intact(before->with(change_between(*before, version_).removed))) {
+        const engine::Change change = build_.execution.row_changes->narrowed(input_.node, *before, Effort::Lists);
+        const auto rows_in = [&](const std::vector<engine::Part>& parts) {
+          return Version{version_.schema, parts, true, version_.hive};
+        };
         return marks.insert_range(
-            reach_of(differing_times(build_, gone, version_.with(change.added), input_.time_column)).intervals);
+            reach_of(differing_times(build_, rows_in(change.removed), rows_in(change.added), input_.time_column))
+                .intervals);
+      }
     }
   }
   marks.insert_range(added);

@@ -47,9 +47,10 @@ class History {
     const Version closed = build_.write_as(
         batch_.table_schema, fmt("SELECT a.* REPLACE (b.valid_from AS valid_to) FROM ({}) AS a JOIN ({}) AS b ON {}",
                                  doomed, in_sequence(build_.scan(ends), stored), same_key(build_)));
+    const std::string redated = keying_.changed_at.empty() ? "" : words_for_redated(rows);
     rows.append(closed);
     std::erase_if(rows.parts, [](const engine::Part& part) { return part.rows == 0; });
-    return table_.finish(doomed, rows, fmt("{} opened, {} closed", counted(opened, "state"), closed.rows()));
+    return table_.finish(doomed, rows, fmt("{} opened, {} closed{}", counted(opened, "state"), closed.rows(), redated));
   }
 
  private:
@@ -67,6 +68,14 @@ class History {
           fmt("{} AS {}", column.name == time_.name ? time_of("a") : "NULL", engine::quote_name(column.name)));
     return fmt("SELECT a.*, {} FROM ({}) AS a ANTI JOIN ({}) AS b ON {}", join(others), batch_.kept, open_,
                same_row(build_, batch_.rows.schema, keying_.ignore));
+  }
+
+  [[nodiscard]] std::string words_for_redated(const Version& opened) const {
+    const std::int64_t count =
+        build_.draft.count(fmt("FROM ({}) AS a WHERE a.valid_from <> {}", build_.scan(opened), time_of("a")));
+    return count == 0 ? ""
+                      : fmt("; {} not dated by {}, which is no later than the key's last change",
+                            counted(count, "state"), keying_.changed_at);
   }
 
   /// Each open state is in the batch as it was, or is in it changed, or is gone.

@@ -28,8 +28,9 @@ bool reads_as(const store::PartColumn& held, const std::string& type, bool judge
   const bool nested = type.ends_with(']') || type.starts_with("STRUCT(") || type == "JSON";
   if (held.empty && own == "VARCHAR") return judged && !nested;
   if (held.judged && judged && own == "BIGINT" && type == "DOUBLE") return true;
-  // DuckDB would unite FLOAT with an integer as FLOAT, and a far date is beyond the range of TIMESTAMP_NS.
-  if (type == "TIMESTAMP_NS" || ((own == "FLOAT" || nested) && !some_part_has_type)) return false;
+  // DuckDB would unite FLOAT with an integer as FLOAT, if it read only those two parts, and a far date is beyond the
+  // range of TIMESTAMP_NS.
+  if (type == "TIMESTAMP_NS" || own.contains("FLOAT") || (nested && !some_part_has_type)) return false;
   return common_type(own, type) == type;
 }
 

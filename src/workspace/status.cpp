@@ -4,6 +4,7 @@
 
 #include "compile/render.hpp"
 #include "read/snapshot.hpp"
+#include "refresh/approval.hpp"
 #include "refresh/check_basis.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
@@ -103,6 +104,8 @@ class Staleness {
     std::erase_if(found, [](const refresh::Difference& difference) {
       return difference.part().aspect == store::Aspect::Volatile;
     });
+    if (refresh::needs_approval(definition_, node, found))
+      return refresh::waiting_reason(node, refresh::explain(found));
     if (!found.empty()) return refresh::explain(found);
     const auto input = std::ranges::find_if(node.inputs, [this](NodeIndex index) { return stale_[index]; });
     return input == node.inputs.end() ? "" : definition_.nodes[*input].name + " is stale";

@@ -46,7 +46,9 @@ def test_new_rows_and_new_sql_need_no_approval(waiting):
 
 
 def test_a_backfill_does_not_get_around_the_approval(waiting):
-    report = waiting.json("backfill", "daily", "--from", "2026-05-06", "--to", "2026-05-07", exits=1)
+    report = waiting.json(
+        "backfill", "daily", "--from", "2026-05-06", "--to", "2026-05-07", exits=1
+    )
     assert "headrace approve daily" in report["error"]["message"]
     assert totals(waiting) == {6: 6, 7: 7}
 
