@@ -11,7 +11,18 @@ from pathlib import Path
 
 import duckdb
 
-from bench.cases import changes, checks, handwritten, keyed, kinds, memory, peers, query, scale
+from bench.cases import (
+    changes,
+    checks,
+    handwritten,
+    keyed,
+    kinds,
+    landing,
+    memory,
+    peers,
+    query,
+    scale,
+)
 from bench.contenders.peer import Peer
 from bench.settings import CONTENDERS, Settings
 from bench.timing import BenchmarkError
@@ -36,6 +47,10 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "changes-rows": changes.rows_case,
     "memory": memory.memory_case,
     "query": query.query_case,
+    "landing-parquet": partial(landing.files_case, "parquet"),
+    "landing-csv": partial(landing.files_case, "csv"),
+    "landing-postgres": landing.postgres_case,
+    "landing-unchanged": landing.unchanged_case,
     "keyed": keyed.keyed_case,
     "checks": checks.checks_case,
     "kinds-interval": kinds.interval_case,

@@ -2,9 +2,10 @@
 
 import pytest
 
-pytest.register_assert_rewrite("tests.stories.project")
+pytest.register_assert_rewrite("tests.stories.project", "tests.stories.remote")
 
 from tests.stories.project import Project  # noqa: E402
+from tests.stories.remote import database, day, postgres, web  # noqa: E402, F401
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@
 #include "workspace/intervals.hpp"
 #include "workspace/report.hpp"
 #include "workspace/status.hpp"
+#include "workspace/sync.hpp"
 #include "workspace/upkeep.hpp"
 
 // Each answer of the API, for people and as JSON. All end with a line break.
@@ -26,6 +27,7 @@ std::string as_text(const workspace::Report& report);
 std::string as_text(const std::vector<workspace::RunSummary>& runs);
 std::string as_text(const store::Run& run);
 std::string as_text(const workspace::Status& status);
+std::string as_text(const workspace::Synced& synced);
 std::string as_text(const store::Pointer& pointer);
 std::string as_text(const workspace::Explanation& explanation);
 std::string as_text(const workspace::StoredTable& table);
@@ -42,6 +44,7 @@ std::string as_json(const workspace::Report& report);
 std::string as_json(const std::vector<workspace::RunSummary>& runs);
 std::string as_json(const store::Run& run);
 std::string as_json(const workspace::Status& status);
+std::string as_json(const workspace::Synced& synced);
 std::string as_json(const store::Pointer& pointer);
 std::string as_json(const workspace::Explanation& explanation);
 std::string as_json(const workspace::StoredTable& table);

@@ -11,6 +11,7 @@ namespace headrace::cli {
 std::vector<Command> project_commands();
 std::vector<Command> test_commands();
 std::vector<Command> refresh_commands();
+std::vector<Command> source_commands();
 std::vector<Command> query_commands();
 std::vector<Command> run_commands();
 std::vector<Command> review_commands();
@@ -28,6 +29,7 @@ constexpr std::array kAreas{
     project_commands,   //
     test_commands,      //
     refresh_commands,   //
+    source_commands,    //
     query_commands,     //
     run_commands,       //
     review_commands,    //
@@ -40,6 +42,7 @@ constexpr std::array kAreas{
 };
 
 int exit_code_for(Refuses refuses, const Problem& problem) {
+  if (problem.code == Code::ConfirmationRequired) return kFailed;
   if (problem.code == Code::Usage || problem.code == Code::NoProject || problem.file == project::kConfigFile)
     return kWrongUsage;
   const bool workspace_is_at_fault =

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/answers.hpp"
 #include "cli/review_answers.hpp"
+#include "cli/source_answers.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -28,7 +29,10 @@ std::string detail_of(const Planned& planned) {
 std::vector<std::vector<std::string>> rows_of(const Plan& plan) {
   std::vector<std::vector<std::string>> rows;
   rows.reserve(plan.sources.size());
-  for (const Planned& source : plan.sources) rows.push_back({"land", source.name, "", detail_of(source)});
+  for (Planned source : plan.sources) {
+    if (source.fetch && source.fetch->fetch != store::Fetch::Mirror) source.reason = words_for(*source.fetch);
+    rows.push_back({source.action == Prospect::Reuse ? "keep" : "land", source.name, "", detail_of(source)});
+  }
   for (const Planned& model : plan.models) {
     const bool is_reused = model.action == Prospect::Reuse;
     if (is_reused && (!model.columns || model.columns->empty())) continue;

@@ -1,5 +1,6 @@
 #include "cli/json.hpp"
 #include "cli/review_answers.hpp"
+#include "cli/source_answers.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -21,6 +22,7 @@ Json of_planned(const workspace::Planned& planned) {
   json["name"] = planned.name;
   json["reason"] = planned.reason;
   json["column_changes"] = planned.columns ? of_columns(*planned.columns) : Json();
+  if (planned.fetch) json.update(json_of(*planned.fetch));
   return json;
 }
 

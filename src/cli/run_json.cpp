@@ -1,5 +1,6 @@
 #include "cli/answers.hpp"
 #include "cli/compliance_json.hpp"
+#include "cli/source_answers.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -68,13 +69,15 @@ Json of_model(const workspace::TableReport& model) {
 }
 
 Json of_source(const workspace::TableReport& source) {
-  return with_details({{"name", source.name},
-                       {"version", or_null(source.version)},
-                       {"rows", source.version ? Json(source.rows) : Json()},
-                       {"reason", text_or_null(source.quiet ? "" : source.outcome.reason)},
-                       {"rows_added", source.outcome.rows_added},
-                       {"rows_removed", source.outcome.rows_removed}},
-                      source);
+  Json json = with_details({{"name", source.name},
+                            {"version", or_null(source.version)},
+                            {"rows", source.version ? Json(source.rows) : Json()},
+                            {"reason", text_or_null(source.quiet ? "" : source.outcome.reason)},
+                            {"rows_added", source.outcome.rows_added},
+                            {"rows_removed", source.outcome.rows_removed}},
+                           source);
+  if (source.reading) json.update(json_of(*source.reading));
+  return json;
 }
 
 Json of_pins(const store::Pointer& pointer) {
@@ -93,6 +96,13 @@ std::string as_json(const workspace::Report& report) {
   json["live"] = report.live;
   json["sources"] = list_of(report.sources, of_source);
   json["models"] = list_of(report.models, of_model);
+  return finished(json);
+}
+
+std::string as_json(const workspace::Synced& synced) {
+  Json json{{"sources", list_of(synced.sources, of_source)}};
+  if (!synced.key.empty()) json.update({{"key", synced.key}, {"repeated", synced.repeated}});
+  if (const auto problems = synced.problems(); !problems.empty()) json["error"] = json_of(problems.front());
   return finished(json);
 }
 
@@ -120,6 +130,7 @@ std::string as_json(const workspace::Status& status) {
               {"stale", status.problems.empty() ? Json(!table.stale.empty()) : Json()},
               {"reason", text_or_null(table.stale)}};
     add_compliance(json, table.compliance);
+    if (table.freshness) json.update(json_of(*table.freshness));
     if (table.landed_at) json["landed_at"] = to_text(*table.landed_at);
     return json;
   };

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/answers.hpp"
 #include "cli/compliance.hpp"
+#include "cli/source_answers.hpp"
 #include "cli/terminal.hpp"
 
 // Runs, for people.
@@ -37,6 +38,34 @@ std::string completion_of(const store::Run& run) {
 std::string preview_text(const store::Preview& preview) {
   return fmt("{} preview{}{}", preview.sampled ? "sampled" : "full", preview.name.empty() ? "" : " " + preview.name,
              preview.patch.empty() ? "" : " of patch " + preview.patch);
+}
+
+void add_landing(Grid& grid, const workspace::TableReport& source) {
+  const store::Outcome& outcome = source.outcome;
+  if (source.quiet || outcome.action == store::Action::Held) {
+    if (is_notable(source)) add_lines(grid, verb_of(outcome), source, source.quiet ? "" : outcome.reason);
+    return;
+  }
+  const std::string rows = fmt("{} added, {} removed", counted(outcome.rows_added, "row"), outcome.rows_removed);
+  if (outcome.sampled_from) {
+    add_lines(grid, "sampled", source, outcome.reason);
+    return;
+  }
+  add_lines(grid, outcome.problem ? "failed" : "landed", source,
+            outcome.problem          ? ""
+            : outcome.reason.empty() ? rows
+                                     : outcome.reason + ": " + rows);
+}
+
+void add_source(Grid& grid, const workspace::TableReport& source) {
+  const auto& reading = source.reading;
+  const std::string remark = reading && reading->freshness ? remark_on(*reading->freshness) : "";
+  const bool only_awaits = source.outcome.reason == "no data yet" && source.outcome.rows_removed == 0;
+  if (!only_awaits || remark.empty()) add_landing(grid, source);
+  if (!reading || source.outcome.problem) return;
+  if (!remark.empty()) return grid.rows.push_back({"source", source.name, "", "", remark});
+  if (source.quiet && reading->action.fetch != store::Fetch::Mirror)
+    grid.rows.push_back({"source", source.name, "", "", words_for(reading->action)});
 }
 
 std::string closing_line(const workspace::Report& report) {
@@ -74,22 +103,7 @@ std::string seconds_text(double seconds) {
 
 std::string as_text(const workspace::Report& report) {
   Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
-  for (const workspace::TableReport& source : report.sources) {
-    const store::Outcome& outcome = source.outcome;
-    if (source.quiet || outcome.action == store::Action::Held) {
-      if (is_notable(source)) add_lines(grid, verb_of(outcome), source, source.quiet ? "" : outcome.reason);
-      continue;
-    }
-    const std::string rows = fmt("{} added, {} removed", counted(outcome.rows_added, "row"), outcome.rows_removed);
-    if (outcome.sampled_from) {
-      add_lines(grid, "sampled", source, outcome.reason);
-      continue;
-    }
-    add_lines(grid, outcome.problem ? "failed" : "landed", source,
-              outcome.problem          ? ""
-              : outcome.reason.empty() ? rows
-                                       : outcome.reason + ": " + rows);
-  }
+  for (const workspace::TableReport& source : report.sources) add_source(grid, source);
   std::map<std::string, std::int64_t> others;
   for (const workspace::TableReport& model : report.models) {
     const store::Outcome& outcome = model.outcome;
@@ -105,6 +119,16 @@ std::string as_text(const workspace::Report& report) {
   std::string text = to_text(grid);
   for (const auto& [verb, count] : others) text += fmt("{} {}\n", counted(count, "model"), verb);
   return text + closing_line(report);
+}
+
+std::string as_text(const workspace::Synced& synced) {
+  if (synced.repeated)
+    return printable(fmt("The key {} has landed before, so nothing landed now.\n", synced.key), true);
+  Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
+  for (const workspace::TableReport& source : synced.sources) add_source(grid, source);
+  const bool landed =
+      std::ranges::any_of(synced.sources, [](const auto& source) { return !source.outcome.reason.empty(); });
+  return to_text(grid) + (landed ? "Readers get these rows after `headrace refresh`.\n" : "Nothing landed.\n");
 }
 
 std::string as_text(const std::vector<workspace::RunSummary>& runs) {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/answers.hpp"
 #include "cli/compliance.hpp"
+#include "cli/source_answers.hpp"
 #include "cli/upkeep_output.hpp"
 
 // What is live, for people.
@@ -17,6 +18,16 @@ std::string pins_text(const store::Pointer& pointer) {
   for (const auto& [model, run] : pointer.pinned_models)
     text += fmt("{} is pinned to run {}; refreshes carry it from there while the project has it.\n", model, run.text);
   return printable(text, true);
+}
+
+std::string with_freshness(const std::string& state, const workspace::TableStatus& table) {
+  if (!table.freshness) return state;
+  const std::string remark = remark_on(*table.freshness);
+  const bool says_all = state == "fresh" || (state == "no data yet" && remark.starts_with(state));
+  return (remark.empty() ? state
+          : says_all     ? remark
+                         : fmt("{}; {}", state, remark)) +
+         (table.freshness->streams ? " (stream)" : "");
 }
 
 }  // namespace
@@ -53,10 +64,11 @@ std::string as_text(const workspace::Status& status) {
   Grid grid{{{"table"}, {"rows", true}, {"landed"}, {"state"}}};
   for (const auto* tables : {&status.sources, &status.models}) {
     for (const workspace::TableStatus& table : *tables) {
-      const std::string state = !table.version             ? "no data yet"
-                                : !status.problems.empty() ? "unknown"
-                                : table.stale.empty()      ? "fresh"
-                                                           : "stale: " + table.stale;
+      const std::string state = with_freshness(!table.version             ? "no data yet"
+                                               : !status.problems.empty() ? "unknown"
+                                               : table.stale.empty()      ? "fresh"
+                                                                          : "stale: " + table.stale,
+                                               table);
       const std::string standing = standing_text(table.compliance);
       grid.rows.push_back({table.name, table.version ? std::to_string(table.rows) : "",
                            table.landed_at ? rough_duration(status.now - *table.landed_at) + " ago" : "",

@@ -59,7 +59,7 @@ Binding bind_models(engine::Engine& engine, const project::Definition& definitio
   for (NodeIndex i = 0; i < nodes.size(); ++i) {
     if (problems[i]) {
       binding.problems.push_back(*problems[i]);
-    } else if (wanted[i] && nodes[i].facts.dynamic && !binding.schemas[i]) {
+    } else if (wanted[i] && (nodes[i].facts.dynamic || is_landed(nodes[i].kind)) && !binding.schemas[i]) {
       binding.notices.push_back(fmt(
           "the columns of {} depend on its data, so its readers can be checked only after a refresh", nodes[i].name));
     }

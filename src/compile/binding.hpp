@@ -22,7 +22,8 @@ struct Binding {
 
 /// What binding cannot work out from SQL. All are called from several threads.
 struct KnownColumns {
-  std::function<engine::Schema(project::NodeIndex)> of_source;
+  /// Nothing if only its rows would tell.
+  std::function<std::optional<engine::Schema>(project::NodeIndex)> of_source;
   /// Of a model whose columns depend on its data or its past, as they were when it last ran.
   std::function<std::optional<engine::Schema>(project::NodeIndex)> of_last_run;
   /// May be empty. A node that it knows is not bound.

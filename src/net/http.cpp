@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <thread>
 
 #include "base/fmt.hpp"
@@ -81,16 +80,6 @@ Response download(const Request& request, const std::filesystem::path& file, con
 
 Response post(const Request& request, const std::string& body, const Cancellation& cancellation) {
   return exchange({.url = request.url, .headers = request.headers, .body = &body}, request, cancellation);
-}
-
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool plain = (byte < 128 && std::isalnum(byte) != 0) || std::string_view("-._~").contains(letter);
-    encoded += plain ? std::string(1, letter) : fmt("%{:02X}", byte);
-  }
-  return encoded;
 }
 
 }  // namespace headrace::net

@@ -32,6 +32,8 @@ struct Response {
   Headers headers;         ///< With their names in lower case.
   std::int64_t bytes = 0;  ///< Of the body.
   int attempts = 1;
+  /// The answer said where its body ends. Otherwise a cut connection looks like the end.
+  bool framed = true;
   Seconds retry_after{0};
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
@@ -46,8 +48,5 @@ Response download(const Request& request, const std::filesystem::path& file, con
 
 /// POST. A redirect is followed only if it keeps both the method and the host. The answer's body is dropped.
 Response post(const Request& request, const std::string& body, const Cancellation& cancellation);
-
-/// The text with all but letters, digits and `-._~` percent-encoded, so that it stays one value inside an address.
-std::string percent_encoded(std::string_view text);
 
 }  // namespace headrace::net

@@ -37,4 +37,17 @@ std::string with_variables(std::string_view text) {
   return replaced(text, value_of);
 }
 
+std::string without_secrets(std::string message, std::string_view text) {
+  replaced(text, [&](const std::string& variable) {
+    const std::string value = value_of(variable);
+    const std::string name = "${" + variable + "}";
+    // A shorter value is no secret, and would be found inside the message's own words.
+    for (std::size_t at = 0; value.size() >= 6 && (at = message.find(value, at)) != std::string::npos;
+         at += name.size())
+      message.replace(at, value.size(), name);
+    return std::string();
+  });
+  return message;
+}
+
 }  // namespace headrace::net

@@ -13,4 +13,7 @@ std::vector<std::string> unset_variables(std::string_view text);
 /// store and print only the text as it was written.
 std::string with_variables(std::string_view text);
 
+/// The message with the value of each variable that `text` names put back as `${NAME}`, in case a server repeated it.
+std::string without_secrets(std::string message, std::string_view text);
+
 }  // namespace headrace::net

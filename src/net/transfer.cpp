@@ -120,6 +120,10 @@ Response response_of(CURL* handle, std::int64_t bytes) {
     auto& value = response.headers[lower(header->name)];
     value.append(value.empty() ? "" : ", ").append(header->value);
   }
+  long version = 0;
+  curl().get(handle, CURLINFO_HTTP_VERSION, &version);
+  response.framed = version >= CURL_HTTP_VERSION_2_0 || response.headers.contains("content-length") ||
+                    lower(response.header("transfer-encoding")).contains("chunked");
   return response;
 }
 

@@ -1,14 +1,15 @@
 #include "project/config.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 
 #include "base/fmt.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "base/zone.hpp"
 #include "project/contract_keys.hpp"
 #include "project/project_files.hpp"
+#include "project/remote_keys.hpp"
 #include "project/settings.hpp"
 #include "project/yaml.hpp"
 
@@ -35,7 +36,7 @@ std::string read_timezone(const Yaml& yaml) {
 }
 
 std::string read_size(const Yaml& yaml) {
-  if (!is_size(yaml.text())) yaml.refuse(fmt("'{}' must be a size, such as 500MB or 4GiB", yaml.key()));
+  if (!bytes_in(yaml.text())) yaml.refuse(fmt("'{}' must be a size, such as 500MB or 4GiB", yaml.key()));
   return yaml.text();
 }
 
@@ -68,6 +69,7 @@ void read_source(const Yaml& yaml, Source& source, Contract& contract, std::vect
   };
   const auto contract_key = [&](const Yaml& value) { read_contract_key(value, kConfigFile, contract, problems); };
   const auto add_option = [&](const Yaml& option) { source.options.emplace_back(option.key(), read_option(option)); };
+  const auto remote_key = [](const Yaml&) {};
   const std::size_t earlier = problems.size();
   yaml.read_keys(problems, {{"path", [&](const Yaml& v) { source.paths = {v.text()}; }},
                             {"description", [](const Yaml& v) { std::ignore = v.text(); }},
@@ -82,8 +84,27 @@ void read_source(const Yaml& yaml, Source& source, Contract& contract, std::vect
                             {"keep_deleted", [&](const Yaml& v) { source.keep_deleted = v.flag(); }},
                             {"in_place", [&](const Yaml& v) { source.in_place = v.flag(); }},
                             {"sample_key", [&](const Yaml& v) { source.sample_key = read_column_names(v); }},
-                            {"optional", [&](const Yaml& v) { source.optional = v.flag(); }}});
-  if (source.paths.empty() && problems.size() == earlier) yaml.refuse(fmt("source {} needs a 'path'", source.name));
+                            {"optional", [&](const Yaml& v) { source.optional = v.flag(); }},
+                            {"enabled", remote_key},
+                            {"stale_after", remote_key},
+                            {"url", remote_key},
+                            {"postgres", remote_key},
+                            {"delta", remote_key},
+                            {"push", remote_key},
+                            {"refresh", remote_key},
+                            {"headers", remote_key},
+                            {"timeout", remote_key},
+                            {"retries", remote_key},
+                            {"table", remote_key},
+                            {"query", remote_key},
+                            {"version", remote_key},
+                            {"start", remote_key},
+                            {"grain", remote_key},
+                            {"lookback", remote_key},
+                            {"bookmark", remote_key},
+                            {"key", remote_key},
+                            {"confirm_above", remote_key}});
+  if (problems.size() == earlier) read_remote_keys(yaml, source, problems);
 }
 
 void read_sources(const Yaml& yaml, Config& config) {
@@ -191,14 +212,6 @@ Config with_vars(Config config, const std::vector<std::string>& assignments) {
   if (!config.problems.empty()) return config;
   for (const std::string& assignment : assignments) override_var(config.vars, assignment);
   return config;
-}
-
-bool is_size(std::string_view text) {
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
-  const std::string unit = lower({end != text.end() && *end == ' ' ? end + 1 : end, text.end()});
-  return failure == std::errc() && number > 0 && number < 1e6 &&
-         std::ranges::contains(std::array{"kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib"}, unit);
 }
 
 bool is_under(std::string_view file, std::string_view path) {

@@ -86,9 +86,6 @@ Config parse_config(std::string text);
 /// With those `NAME=VALUE` overrides of its vars.
 Config with_vars(Config config, const std::vector<std::string>& assignments);
 
-/// Whether it is a number and a unit, as in 4GB.
-bool is_size(std::string_view text);
-
 /// Whether `file` is `path` or lies under it. Both are relative to the project; `models/` may be left out of `path`.
 bool is_under(std::string_view file, std::string_view path);
 

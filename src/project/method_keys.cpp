@@ -12,25 +12,6 @@ namespace {
 
 constexpr int kMostSplitParts = 256;
 
-Lookback read_lookback(const Yaml& yaml) {
-  struct Unit {
-    std::string_view word;
-    Lookback length;
-  };
-  constexpr Unit kUnits[] = {
-      {"seconds", {0, 1}}, {"minutes", {0, 60}}, {"hours", {0, 3600}}, {"days", {1, 0}}, {"weeks", {7, 0}}};
-  const std::string text = lower(yaml.text());
-  std::uint16_t count = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const std::string_view word = *end == ' ' ? end + 1 : end;
-  if (text == "0") return {};
-  for (const auto& [name, length] : kUnits) {
-    if (failure == std::errc() && !word.empty() && name.starts_with(word))
-      return {count * length.days, count * length.seconds};
-  }
-  yaml.refuse(fmt("'{}' is not a lookback; write it as 30m, 2h, 7d or 4w, with a number up to 65535", yaml.text()));
-}
-
 bool belongs_to(Method method, std::string_view key) {
   if (key == "params" || key == "fresh") return true;
   if (key == "changed_at" || key == "ignore") return method == Method::History;
@@ -129,6 +110,26 @@ class MethodCheck {
 };
 
 }  // namespace
+
+Lookback read_lookback(const Yaml& yaml) {
+  struct Unit {
+    std::string_view word;
+    Lookback length;
+  };
+  constexpr Unit kUnits[] = {
+      {"seconds", {0, 1}}, {"minutes", {0, 60}}, {"hours", {0, 3600}}, {"days", {1, 0}}, {"weeks", {7, 0}}};
+  const std::string text = lower(yaml.text());
+  std::uint16_t count = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const std::string_view word = *end == ' ' ? end + 1 : end;
+  if (text == "0") return {};
+  for (const auto& [name, length] : kUnits) {
+    if (failure == std::errc() && !word.empty() && name.starts_with(word))
+      return {count * length.days, count * length.seconds};
+  }
+  yaml.refuse(
+      fmt("'{}' is not a {}; write it as 30m, 2h, 7d or 4w, with a number up to 65535", yaml.text(), yaml.key()));
+}
 
 Grain read_grain(const Yaml& yaml) {
   for (const Grain grain : {Grain::Hour, Grain::Day, Grain::Week, Grain::Month}) {

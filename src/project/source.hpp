@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace headrace::project {
+
+struct Remote;
 
 /// A value under `options:`, as YAML gave it.
 struct OptionValue {
@@ -19,7 +22,7 @@ struct OptionValue {
   std::vector<std::string> keys;
 };
 
-/// Files that land as one table: a declared source, a seed, or files that a model names in its SQL.
+/// What lands as one table: a declared source, a seed, or files that a model names in its SQL.
 struct Source {
   /// As reports name it: `raw.events`, a seed's name, or what the SQL said.
   std::string name;
@@ -39,6 +42,11 @@ struct Source {
   bool keep_deleted = false;
   bool in_place = false;
   bool optional = false;
+  bool enabled = true;
+  /// In seconds; 0 for never.
+  std::int64_t stale_after = 0;
+  /// Null for local files.
+  std::shared_ptr<const Remote> remote;
   /// The columns by which a preview samples it.
   std::vector<std::string> sample_key;
   /// Where relative paths start, if that is not the project's folder.

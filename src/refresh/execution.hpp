@@ -19,6 +19,8 @@ namespace headrace::refresh {
 
 using project::NodeIndex;
 
+class Arrivals;
+
 class RowChanges;
 
 /// What a run has for one node. Only the node's own step writes it, and later steps read it.
@@ -55,6 +57,8 @@ class Execution {
   std::vector<Slot> slots;
   compile::Scope scope;
   Cancellation stop;
+  /// Brings in the rows of sources. Set before any step runs.
+  Arrivals* arrivals = nullptr;
   /// Shared by models that run side by side, and taken whole by one that needs all of the memory.
   std::shared_mutex memory;
   std::shared_ptr<RowChanges> row_changes;

@@ -12,8 +12,8 @@
 #include "refresh/past.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/shared_table.hpp"
+#include "refresh/source_plan.hpp"
 #include "refresh/standings.hpp"
-#include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 
@@ -28,7 +28,11 @@ using store::Entry;
 class Forecaster {
  public:
   explicit Forecaster(Execution& execution)
-      : execution_(execution), catalog_(execution.store.catalog), nodes_(execution.slots.size()) {}
+      : execution_(execution),
+        catalog_(execution.store.catalog),
+        nodes_(execution.slots.size()),
+        site_(site_of(execution)),
+        sources_(execution.definition, fresh_nodes(execution), &execution.store, site_, execution.run.as_of) {}
 
   std::vector<Foreseen> run() && {
     for (NodeIndex i = 0; i < nodes_.size(); ++i) {
@@ -89,17 +93,37 @@ class Forecaster {
       const SharedTable table(execution_.store, execution_.run.shared, node);
       landed = table.version();
       if (!landed || !served || landed->content() != served->content()) source.reason = table.origin();
-    } else if (auto last = last_landing(catalog_, execution_.manifest.entries[index].identity());
-               last && last->landing) {
-      source.reason = sources::waiting_changes(*node.source, *last->landing,
-                                               {execution_.definition.root, execution_.store.layout.workspace,
-                                                execution_.engine, execution_.store.parts, execution_.stop});
-      if (source.reason.empty()) landed = std::move(last->landing->version);
+      if (!source.reason.empty()) source.prospect = Prospect::Run;
     } else {
-      source.reason = "new";
+      landed = foresee_landing(index, served);
     }
-    if (!source.reason.empty()) source.prospect = Prospect::Run;
     if (landed) settle_checked(index, *landed, served);
+  }
+
+  /// The rows that it will have, if nothing will land.
+  std::optional<Version> foresee_landing(NodeIndex index, const std::optional<Version>& served) {
+    const project::Node& node = execution_.definition.nodes[index];
+    Foreseen& source = nodes_[index];
+    if (sources_.readings.contains(index)) source.fetch = sources_.readings.at(index).action;
+    const LastLanding last(&execution_.store, node);
+    const auto planned = sources_.remotes.find(index);
+    source.prospect = Prospect::Run;
+    if (planned != sources_.remotes.end() &&
+        (planned->second.intent.refusal || remote::reaches_out(planned->second.intent))) {
+      source.reason = source.fetch->detail;
+      if (source.fetch->fetch != store::Fetch::Full && !planned->second.intent.delta) source.prospect = Prospect::Maybe;
+      return std::nullopt;
+    }
+    if (last.get() == nullptr) {
+      source.reason = "new";
+    } else if (!node.source->remote && node.source->enabled) {
+      source.reason = sources::waiting_changes(*node.source, *last.get(), site_);
+    }
+    if (!source.reason.empty()) return std::nullopt;
+    const Entry* before = execution_.slots[index].before;
+    if (served && before->computed() != last.get()->version.id()) source.reason = "newer rows have landed";
+    if (source.reason.empty()) source.prospect = Prospect::Reuse;
+    return last.get()->version;
   }
 
   void foresee_table(NodeIndex index, const std::optional<Version>& served) {
@@ -163,6 +187,8 @@ class Forecaster {
   Execution& execution_;
   const store::Catalog& catalog_;
   std::vector<Foreseen> nodes_;
+  sources::Site site_;
+  SourcePlan sources_;
 };
 
 std::vector<std::string> names_lost(const store::Manifest& before, const store::Manifest& after) {

@@ -8,6 +8,7 @@
 #include "engine/engine.hpp"
 #include "project/definition.hpp"
 #include "refresh/request.hpp"
+#include "store/reading.hpp"
 #include "store/store.hpp"
 
 // What a refresh would do, by the planner's own decisions, without landing or computing anything.
@@ -37,6 +38,8 @@ struct Foreseen {
   std::optional<engine::Schema> after;
   /// A view has another definition, or a table other rows that are computed already.
   bool differs = false;
+  /// Of a source.
+  std::optional<store::SourceAction> fetch;
 };
 
 struct Forecast {
@@ -46,7 +49,7 @@ struct Forecast {
   std::vector<std::string> removed;
 };
 
-/// Opens no engine.
+/// Opens no engine, unless to read the checkpoint of a Delta table.
 Forecast forecast(store::Store& store, engine::Engine& engine, const project::Definition& definition,
                   const Request& request, Timestamp now);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "refresh/arrivals.hpp"
 #include "refresh/executor.hpp"
 #include "refresh/past.hpp"
 #include "refresh/sample.hpp"
@@ -11,6 +12,7 @@
 #include "store/interval_work.hpp"
 #include "store/name_changes.hpp"
 #include "store/objects.hpp"
+#include "store/releases.hpp"
 #include "store/runs.hpp"
 #include "store/withdrawals.hpp"
 
@@ -34,6 +36,23 @@ bool tables_differ(const Execution& execution, const store::Manifest& before) {
       return true;
   }
   return entries.size() != before.entries.size() || execution.manifest.dormant.size() != before.dormant.size();
+}
+
+/// Whether the run changed no table, ran no model, and has no new files to publish.
+bool is_idle(const Job& job, const store::Run& run) {
+  if (run.changed || std::ranges::any_of(run.outcomes, store::is_work, &store::Outcome::action)) return false;
+  const auto release = store::newest_release(job.store.catalog);
+  return release && release->files == store::id_of(*job.definition.files);
+}
+
+Arrivals plan_arrivals(Execution& execution) {
+  const store::Run& run = execution.run;
+  // Committed at the as-of time, so that `--as-of` with a run's own time finds what that run read.
+  const Dock dock{
+      execution.store,       site_of(execution),     execution.journal, run.id, run.replay ? run.started_at : run.as_of,
+      execution.request.yes, run.preview.has_value()};
+  return {execution.definition, fresh_nodes(execution), dock, execution.request.resync,
+          run.replay ? std::optional(run.as_of) : std::nullopt};
 }
 
 /// A file that was left in place may have been rewritten while models read it.
@@ -102,7 +121,14 @@ store::Manifest perform(const Job& job, store::Run& run) {
     Execution execution(job.definition, job.request, run, job.store, job.engine, journal, manifest);
     assign_standings(execution, predecessors);
     if (!run.is_sampled()) assign_pasts(execution, run.replay ? predecessors.replayed : predecessors.newest);
+    Arrivals arrivals = plan_arrivals(execution);
+    execution.arrivals = &arrivals;
+    run.readings = arrivals.readings();
+    if (arrivals.fetches()) store::update_run(job.store.catalog, run);
+    arrivals.start();
     run.problem = execute(execution, job.is_cancelled, job.listener);
+    arrivals.finish();
+    run.readings = arrivals.readings();
     run.seconds = stopwatch.seconds();
     for (NodeIndex i = 0; i < execution.slots.size(); ++i) {
       if (const auto& outcome = execution.slots[i].outcome) run.outcomes.emplace_back(*outcome).entry = i;
@@ -113,6 +139,7 @@ store::Manifest perform(const Job& job, store::Run& run) {
       if (run.is_sampled()) notices = run.preview->warnings = sample_warnings(execution);
       for (const store::Entry& entry : manifest.entries) run.health = std::max(run.health, entry.health());
       run.changed = tables_differ(execution, predecessors.newest);
+      if (const auto rest = arrivals.standstill(); rest && run.is_refresh() && is_idle(job, run)) throw Error(*rest);
       publish(job, execution, run);
       for (const std::string& notice : notices) job.listener.notice(notice);
     }

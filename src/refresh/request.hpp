@@ -38,6 +38,8 @@ struct Request {
   /// The merge and history models whose past is discarded. It needs `yes`.
   std::vector<std::string> reset;
   std::optional<Backfill> backfill;
+  /// The sources to read again from the start; an empty list means all that are fetched.
+  std::optional<std::vector<std::string>> resync;
   std::optional<store::Preview> preview;
   /// The interval models whose restatement may go ahead.
   std::vector<std::string> approved;

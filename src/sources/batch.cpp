@@ -49,6 +49,13 @@ Batch::~Batch() {
   for (const fs::path& file : written_) fs::remove(file, ignored);
 }
 
+Pieces Batch::pieces() const {
+  Pieces pieces;
+  pieces.reserve(slots_.size());
+  for (const Slot& slot : slots_) pieces.push_back({slot.path, slot.digest, slot.part, slot.shape});
+  return pieces;
+}
+
 void Batch::release() {
   std::set<fs::path> unused(written_.begin(), written_.end());
   for (const Slot& slot : slots_) {

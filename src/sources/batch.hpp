@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sources/judgement.hpp"
+#include "sources/pieces.hpp"
 #include "sources/survey.hpp"
 
 namespace headrace::sources {
@@ -24,7 +25,7 @@ class Batch {
   /// Leaves every file with a part that reads as `table`, and with no input.
   void conform(const Table& table);
 
-  [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+  [[nodiscard]] Pieces pieces() const;
 
   /// Adopts the new parts that the slots hold.
   void release();

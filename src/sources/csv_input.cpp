@@ -22,6 +22,7 @@ class CsvInput : public Input {
     needs_tidying_ = !layout_.starts_plainly;
     for (std::size_t i = 0; i < layout_.names.size(); ++i) {
       Field field{.name = layout_.names[i], .profile = Profile::under(intake.options)};
+      if (intake.packs.contains(name)) field.profile.pool();
       field.unnamed = field.name.empty();
       if (field.unnamed) field.name = fmt("column{}", i);
       while (field.unnamed && std::ranges::contains(layout_.names, field.name, lower)) field.name += '_';

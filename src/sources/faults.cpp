@@ -20,6 +20,11 @@ Error file_fault(const project::Source& source, Code code, const std::string& pa
   return {code, about(source, message), path, line};
 }
 
+Error switched_off(const project::Source& source) {
+  return declaration_fault(source, Code::SourceMissing,
+                           "it is switched off and has no data; enable it, or set `optional: true`");
+}
+
 std::string advice(const project::Source& source, std::string_view setting) {
   if (source.is_seed || !source.file.ends_with(".yaml")) return fmt("declare it as a source with `{}`", setting);
   return fmt("set `{}` on the source", setting);

@@ -14,6 +14,9 @@ Error declaration_fault(const project::Source& source, Code code, std::string_vi
 /// An error in one of the source's files. `line` is 0 when unknown.
 Error file_fault(const project::Source& source, Code code, const std::string& path, int line, std::string_view message);
 
+/// For a source that is not enabled, not optional, and has no data.
+Error switched_off(const project::Source& source);
+
 /// Words that tell the user to add `setting`, as in "set `options: {skip: 2}` on the source".
 std::string advice(const project::Source& source, std::string_view setting);
 std::string advice_to_declare(const project::Source& source, std::string_view column, std::string_view type);

@@ -1,25 +1,13 @@
 #include "sources/input.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/percent.hpp"
 #include "base/text.hpp"
 #include "engine/quote.hpp"
 
 namespace headrace::sources {
 namespace {
-
-std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned byte = 0;
-    const bool escape = text[i] == '%' && i + 2 < text.size() &&
-                        std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr == &text[i + 2] + 1;
-    plain += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return plain;
-}
 
 /// The folders of a file left in place are cast by DuckDB at each reading, and it knows fewer spellings.
 bool duckdb_reads(const std::string& value) {
@@ -56,7 +44,7 @@ std::vector<Field> path_fields(const Intake& intake, const std::string& path) {
       const std::string& folder = segment.native();
       const std::size_t mark = folder.find('=');
       if (mark == 0 || std::ranges::count(folder, '=') != 1) continue;
-      const std::string value = unescaped(std::string_view(folder).substr(mark + 1));
+      const std::string value = percent_decoded(std::string_view(folder).substr(mark + 1));
       const bool null =
           lower(value) == "null" || value == "__HIVE_DEFAULT_PARTITION__" || (value.empty() && !intake.source.in_place);
       fields.push_back(constant_field(intake, folder.substr(0, mark), null ? std::nullopt : std::optional(value)));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "engine/connection.hpp"
 #include "sources/land.hpp"
@@ -17,6 +18,8 @@ struct Intake {
   engine::Schema declared;
   /// A path that is not in use, for a part or a working copy.
   std::function<fs::path()> new_path;
+  /// The files that are several of the source's own, packed into one.
+  std::set<std::string> packs;
 };
 
 /// Throws for a type that does not exist or cannot be stored.

@@ -94,6 +94,7 @@ class Judge {
     const JudgedColumn before = column;
     for (const auto& [input, field] : holders.judged) column.proven |= proof_in(field->profile);
     for (const auto& [input, field] : holders.judged) {
+      if (field->profile.mixes_spellings()) throw Error(Code::SourceAmbiguous, "a pack may mix spellings");
       const JudgedColumn so_far = column;
       take_in(*field, column);
       if (declared == nullptr && !only_widens(before, column))

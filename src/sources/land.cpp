@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <set>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
@@ -13,6 +12,7 @@
 #include "sources/faults.hpp"
 #include "sources/listing.hpp"
 #include "sources/time_range.hpp"
+#include "sources/units.hpp"
 
 namespace headrace::sources {
 namespace {
@@ -64,9 +64,6 @@ Intake intake_for(const project::Source& source, const Site& site, std::function
   return {source, site, reading_options(source), declared_columns(source, connection), std::move(new_path)};
 }
 
-/// A table needs a column, even before anything has said which it will have.
-const engine::Column kNoDataYet{"no_data_yet", "BOOLEAN"};
-
 /// Gives columns to a source that has no file with any.
 void fill_in_columns(const Intake& intake, const Survey& found, const store::Landing& before, Judgement& judgement) {
   engine::Schema& schema = judgement.table.schema;
@@ -87,34 +84,29 @@ void fill_in_columns(const Intake& intake, const Survey& found, const store::Lan
   schema.push_back(kNoDataYet);
 }
 
-void assemble(const project::Source& source, const std::vector<Slot>& slots, store::Landing& landing) {
-  engine::Version& version = landing.version;
-  std::optional<std::set<std::string>> partitions;
-  for (const Slot& slot : slots) {
-    store::LandedFile& file = landing.files.emplace_back(slot.path, slot.digest);
-    if (!slot.part) continue;
-    file.part = version.parts.size();
-    file.shape = std::ranges::find(landing.shapes, slot.shape) - landing.shapes.begin();
-    if (file.shape == landing.shapes.size()) landing.shapes.push_back(slot.shape);
-    version.parts.push_back(*slot.part);
-    if (!std::ranges::equal(slot.shape, version.schema, {}, &store::PartColumn::column)) {
-      version.parts.back().row_sum.reset();
-      version.mixed = true;
-    }
-    if (!source.in_place) continue;
-    std::set<std::string> own;
-    for (const store::PartColumn& held : slot.shape) {
-      if (held.partition) own.insert(held.column.name);
-    }
-    if (partitions && own != *partitions) {
-      throw file_fault(
-          source, Code::InvalidValue, slot.path, 0,
-          fmt("its partition folders are not those of {}, so the files cannot be left in place; remove `in_place`",
-              slots[0].path));
-    }
-    version.hive = !own.empty();
-    partitions = std::move(own);
-  }
+/// Has the batch read its files, and gives the landing its columns.
+void read_files(const Intake& intake, Batch& batch, const Survey& found, const store::Landing& held,
+                const store::Landing& before, store::Landing& landing) {
+  Judgement judgement = batch.read(found, &held);
+  batch.conform(judgement.table);
+  fill_in_columns(intake, found, before, judgement);
+  landing.version.schema = std::move(judgement.table.schema);
+  landing.judged = std::move(judgement.judged);
+}
+
+store::Landing mirror(Intake intake, const Survey& found, const store::Landing* last, std::vector<Pack> packs) {
+  for (const Pack& pack : packs) intake.packs.insert(pack.file->path());
+  const store::Landing before = remembered(intake.source, found, last);
+  Units units(intake, found, last, std::move(packs));
+  Batch batch(intake, before, true);
+  store::Landing landing{.settings = found.settings, .paths = intake.source.paths};
+  read_files(intake, batch, units.survey(), units.held(), before, landing);
+  assemble(intake.source, units.spread(batch.pieces()), landing);
+  count_rows(last, landing, units.moved_into(landing.version));
+  record_time_range(intake.source, last, intake.site, landing);
+  batch.release();
+  units.keep(landing.version);
+  return landing;
 }
 
 /// Runs `read` on a model's own call of a reader.
@@ -160,22 +152,37 @@ std::optional<store::Landing> land(const project::Source& source, const store::L
   if (last != nullptr && found.unchanged()) return std::nullopt;
   if (last != nullptr) check_losses(source, found, *last, permissions);
   fs::create_directories(site.parts.folder());
-  store::Landing landing{.settings = found.settings, .paths = source.paths};
   if (!source.reader_call.empty()) {
+    store::Landing landing{.settings = found.settings, .paths = source.paths};
     land_reader_call(source, found, site, run, landing);
+    count_rows(last, landing, 0);
     return landing;
   }
 
   const Intake intake = intake_for(source, site, [&] { return site.parts.new_path(run); });
-  const store::Landing before = remembered(source, found, last);
+  try {
+    if (auto packs = pack_small_files(intake, found); !packs.empty())
+      return mirror(intake, found, last, std::move(packs));
+  } catch (const Error& error) {
+    // Whatever is wrong or in doubt about a pack, reading its files one by one settles it or names the file.
+    if (error.code() == Code::Cancelled || error.code() == Code::Storage) throw;
+  }
+  return mirror(intake, found, last, {});
+}
+
+store::Landing land_beside(const project::Source& source, const store::Landing& held, const Site& site,
+                           const RunId& run, const std::vector<std::string>& paths) {
+  Survey found{.settings = settings_of(source, site), .listed = paths.size()};
+  found.redeclared = held.settings != found.settings;
+  for (const store::LandedFile& file : held.files)
+    found.files.push_back({.path = file.path, .landed = &file, .kept = true, .deleted = true});
+  for (const std::string& path : paths) found.files.push_back({path});
+  store::Landing landing{.settings = found.settings};
+  const Intake intake = intake_for(source, site, [&] { return site.parts.new_path(run); });
+  const store::Landing before = remembered(source, found, &held);
   Batch batch(intake, before, true);
-  Judgement judgement = batch.read(found, last);
-  batch.conform(judgement.table);
-  fill_in_columns(intake, found, before, judgement);
-  landing.version.schema = std::move(judgement.table.schema);
-  landing.judged = std::move(judgement.judged);
-  assemble(source, batch.slots(), landing);
-  record_time_range(source, last, site, landing);
+  read_files(intake, batch, found, held, before, landing);
+  assemble(source, batch.pieces(), landing);
   batch.release();
   return landing;
 }

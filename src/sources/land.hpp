@@ -30,6 +30,9 @@ struct Site {
   }
 };
 
+/// A table needs a column, even before anything has said which it will have.
+inline const engine::Column kNoDataYet{"no_data_yet", "BOOLEAN"};
+
 struct Permissions {
   /// More than half of the source's files may be gone.
   bool mass_deletion = false;
@@ -40,6 +43,10 @@ struct Permissions {
 /// failure names the file and leaves no new part.
 std::optional<store::Landing> land(const project::Source& source, const store::Landing* last, const Site& base,
                                    const RunId& run, Permissions permissions);
+
+/// Lands files that were fetched or pushed, as `land` would if they had joined the files of `held`, which come first.
+store::Landing land_beside(const project::Source& source, const store::Landing& held, const Site& site,
+                           const RunId& run, const std::vector<std::string>& paths);
 
 /// The columns that `land` would give, found with as little reading as possible, and no writing in the workspace.
 engine::Schema columns_of(const project::Source& source, const store::Landing* last, const Site& base);

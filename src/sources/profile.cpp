@@ -20,7 +20,8 @@ Profile Profile::under(const ReadingOptions& options) {
 void Profile::add(std::string_view cell) {
   filled = true;
   const std::string_view text = trimmed(cell);
-  if (!text.empty()) add(text, kPointOrDayFirst, read_scalar(text, kPointOrDayFirst, as[0].kinds));
+  if (!text.empty())
+    add(text, kPointOrDayFirst, read_scalar(text, kPointOrDayFirst, pooled ? (*pooled)[0] : as[0].kinds));
 }
 
 void Profile::add(std::string_view text, Spelling spelling, const Scalar& scalar) {
@@ -28,8 +29,10 @@ void Profile::add(std::string_view text, Spelling spelling, const Scalar& scalar
   Evidence& rest = as[other(spelling)];
   if (scalar.neutral && scalar.evidence.kinds != 0) return sources::add(rest, scalar.evidence);
   rest.traits |= trait::kValue;
-  if (rest.kinds == 0) return;
-  const Scalar second = read_scalar(text, other(spelling), rest.kinds);
+  const std::uint8_t open = pooled ? (*pooled)[other(spelling)] : rest.kinds;
+  if (open == 0) return;
+  const Scalar second = read_scalar(text, other(spelling), open);
+  plain_text |= (second.evidence.kinds | scalar.evidence.kinds) == 0;
   sources::add(rest, second.evidence);
   if (second.evidence.kinds == 0 || scalar.evidence.kinds == 0) return;
   two_readings = true;
@@ -41,6 +44,7 @@ void Profile::add(const Profile& more) {
   sources::add(as[1], more.as[1]);
   two_readings |= more.two_readings;
   comma |= more.comma;
+  plain_text |= more.plain_text;
   filled |= more.filled;
 }
 

@@ -20,31 +20,16 @@ void add_option(Hasher& hasher, const project::OptionValue& value) {
   for (const project::OptionValue& item : value.items) add_option(hasher, item);
 }
 
-Digest settings_of(const project::Source& source, const Site& site) {
-  Hasher hasher;
-  hasher.add(kReadingRules).add(source.format).add(source.time_column).add(source.reader_call);
-  hasher.add(std::int64_t{source.in_place}).add(std::ssize(source.paths)).add(std::ssize(source.columns));
-  for (const std::string& path : source.paths) hasher.add(path);
-  for (const auto& [name, type] : source.columns) hasher.add(name).add(type);
-  for (const auto& [name, value] : source.options) add_option(hasher.add(name), value);
-  // Only these can place a time that has no offset.
-  if (!source.columns.empty() || !source.reader_call.empty()) hasher.add(site.engine.timezone());
-  return hasher.finish();
-}
-
-bool part_stands(const store::LandedFile& file, const store::Landing& last, const Site& site) {
-  return !file.part || site.parts.intact(last.version.parts.at(*file.part));
-}
-
 enum class State : std::uint8_t { New, Same, Changed, Damaged };
 
-State state_of(const SurveyedFile& file, const store::Landing& last, const Site& site) {
+/// `intact` is for each part of the last landing.
+State state_of(const SurveyedFile& file, const std::vector<char>& intact, const Site& site) {
   if (file.landed == nullptr) return State::New;
   site.cancellation.check();
   if (!file.deleted && site.parts.digests().digest(absolute_path(site, file.path)) != file.landed->digest) {
     return State::Changed;
   }
-  return part_stands(*file.landed, last, site) ? State::Same : State::Damaged;
+  return !file.landed->part || intact.at(*file.landed->part) != 0 ? State::Same : State::Damaged;
 }
 
 /// Adds the files that are gone but whose rows stay.
@@ -64,6 +49,18 @@ void keep_deleted(const std::vector<const store::LandedFile*>& unlisted, bool mo
 }
 
 }  // namespace
+
+Digest settings_of(const project::Source& source, const Site& site) {
+  Hasher hasher;
+  hasher.add(kReadingRules).add(source.format).add(source.time_column).add(source.reader_call);
+  hasher.add(std::int64_t{source.in_place}).add(std::ssize(source.paths)).add(std::ssize(source.columns));
+  for (const std::string& path : source.paths) hasher.add(path);
+  for (const auto& [name, type] : source.columns) hasher.add(name).add(type);
+  for (const auto& [name, value] : source.options) add_option(hasher.add(name), value);
+  // Only these can place a time that has no offset.
+  if (!source.columns.empty() || !source.reader_call.empty()) hasher.add(site.engine.timezone());
+  return hasher.finish();
+}
 
 std::string Survey::words() const {
   std::vector<std::string> words;
@@ -107,7 +104,10 @@ Survey survey(const project::Source& source, const store::Landing* last, const S
 
   std::vector<State> states(found.files.size());
   const int threads = states.size() < 16 ? 1 : site.engine.threads();
-  parallel_for(states.size(), threads, [&](std::size_t i) { states[i] = state_of(found.files[i], *last, site); });
+  std::vector<char> intact(last->version.parts.size());
+  parallel_for(intact.size(), threads,
+               [&](std::size_t i) { intact[i] = site.parts.intact(last->version.parts[i]) ? 1 : 0; });
+  parallel_for(states.size(), threads, [&](std::size_t i) { states[i] = state_of(found.files[i], intact, site); });
   for (std::size_t i = 0; i < states.size(); ++i) {
     found.files[i].kept = states[i] == State::Same && (found.files[i].deleted || !found.redeclared);
   }

@@ -36,6 +36,9 @@ struct Survey {
   [[nodiscard]] std::string words() const;
 };
 
+/// Of all in the declaration that decides which rows its files give.
+Digest settings_of(const project::Source& source, const Site& site);
+
 /// Reads a file only if it landed before and its stamp has changed since. Never opens the engine.
 Survey survey(const project::Source& source, const store::Landing* last, const Site& site);
 

@@ -65,8 +65,13 @@ struct LandedFile {
   std::optional<std::uint32_t> part;
   /// The index of its part's columns in `Landing::shapes`.
   std::uint32_t shape = 0;
+  /// How many of the part's rows are its own, and where they start. Small files share a part.
+  std::int64_t rows = 0;
+  std::int64_t first_row = 0;
 
-  auto fields(this auto& self) { return std::tie(self.path, self.digest, self.part, self.shape); }
+  auto fields(this auto& self) {
+    return std::tie(self.path, self.digest, self.part, self.shape, self.rows, self.first_row);
+  }
 };
 
 /// One state of a source: its version, and what the next landing needs in order to read only what changed.
@@ -84,10 +89,15 @@ struct Landing {
   /// Each is here once, however many parts have it.
   std::vector<Shape> shapes;
   std::vector<JudgedColumn> judged;
+  /// Counted over all landings so far. Rows that only moved to another part are in neither.
+  std::int64_t rows_added = 0;
+  std::int64_t rows_removed = 0;
+  /// Where the next fetch goes on: a record that remote/cursor.hpp defines. Empty for local files.
+  std::string cursor;
 
   auto fields(this auto& self) {
     return std::tie(self.version, self.settings, self.files, self.earliest, self.latest, self.paths, self.shapes,
-                    self.judged);
+                    self.judged, self.rows_added, self.rows_removed, self.cursor);
   }
 };
 

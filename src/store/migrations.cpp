@@ -54,6 +54,11 @@ const std::vector<Migration>& migrations() {
       R"(CREATE TABLE landings (
            project TEXT NOT NULL, source TEXT NOT NULL, committed_at BIGINT NOT NULL, version TEXT NOT NULL, record BYTEA,
            PRIMARY KEY (project, source, committed_at)))",
+      R"(CREATE TABLE pushes (
+           project TEXT NOT NULL, source TEXT NOT NULL, push_key TEXT NOT NULL, digest TEXT NOT NULL,
+           row_count BIGINT NOT NULL, PRIMARY KEY (project, source, push_key)))",
+      R"(CREATE TABLE outages (
+           project TEXT NOT NULL, source TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (project, source)))",
       R"(CREATE TABLE projections (
            project TEXT NOT NULL, version TEXT NOT NULL, columns TEXT NOT NULL, digest TEXT NOT NULL,
            PRIMARY KEY (project, version, columns)))",

@@ -11,6 +11,7 @@
 #include "base/ids.hpp"
 #include "base/time.hpp"
 #include "engine/column_change.hpp"
+#include "store/reading.hpp"
 #include "store/verdict.hpp"
 
 // The numbers of these enums are stored, so new values go at the end.
@@ -125,6 +126,8 @@ struct Run {
   std::vector<Outcome> outcomes;
   /// Why it failed or was cancelled.
   std::optional<Problem> problem;
+  /// One for each source that it set out to read.
+  std::vector<Reading> readings;
   Health health = Health::Ok;
   std::optional<Preview> preview;
   std::vector<SharedPin> shared;
@@ -136,7 +139,7 @@ struct Run {
   auto fields(this auto& self) {
     return std::tie(self.started_at, self.as_of, self.seconds, self.actor, self.trigger, self.replay, self.changed,
                     self.release, self.vars, self.select, self.exclude, self.outcomes, self.problem, self.health,
-                    self.preview, self.shared);
+                    self.preview, self.shared, self.readings);
   }
 };
 

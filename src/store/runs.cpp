@@ -38,14 +38,6 @@ Parameter text_or_null(const std::string& text) {
   return text.empty() ? Parameter(nullptr) : Parameter(std::string_view(text));
 }
 
-/// As in 20270102-040000-3fa85f64. The random end keeps the names of parts apart, even in a workspace that was copied.
-RunId new_id(Timestamp time) {
-  std::string digits = to_text(time).substr(0, 19);
-  std::erase_if(digits, [](char c) { return c == '-' || c == ':'; });
-  std::ranges::replace(digits, 'T', '-');
-  return {fmt("{}-{:08x}", digits, std::random_device()())};
-}
-
 void close_dead_run(const Catalog& catalog, Run& run) {
   run.state = run.cancel_requested ? State::Cancelled : State::Failed;
   run.problem =
@@ -58,11 +50,18 @@ void close_dead_run(const Catalog& catalog, Run& run) {
 
 }  // namespace
 
+RunId new_run_id(Timestamp time) {
+  std::string digits = to_text(time).substr(0, 19);
+  std::erase_if(digits, [](char c) { return c == '-' || c == ':'; });
+  std::ranges::replace(digits, 'T', '-');
+  return {fmt("{}-{:08x}", digits, std::random_device()())};
+}
+
 Lease add_run(const Catalog& catalog, const Leases& leases, Run& run) {
   std::optional<Lease> lease;
   catalog.database.transact(Access::Write, [&] {
     add_project(catalog, run.started_at);
-    run.id = new_id(run.started_at);
+    run.id = new_run_id(run.started_at);
     run.number =
         catalog.database.first("SELECT coalesce(max(number), 0) + 1 FROM runs WHERE project = $1", {catalog.project})
             ->number(0);

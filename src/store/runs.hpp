@@ -12,6 +12,9 @@
 // The records of runs.
 namespace headrace::store {
 
+/// As in 20270102-040000-3fa85f64. The random end keeps the names of parts apart, even in a workspace that was copied.
+RunId new_run_id(Timestamp time);
+
 /// Gives `run` its id and number and stores it. The lease says that its process lives.
 Lease add_run(const Catalog& catalog, const Leases& leases, Run& run);
 

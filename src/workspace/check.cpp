@@ -6,11 +6,10 @@
 #include "read/snapshot.hpp"
 #include "refresh/method_check.hpp"
 #include "refresh/shared_table.hpp"
-#include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/pointer.hpp"
-#include "store/results.hpp"
 #include "unit/suite.hpp"
+#include "workspace/source_lookout.hpp"
 
 namespace headrace::workspace {
 
@@ -21,18 +20,11 @@ compile::Binding bind_columns(Workspace& workspace, engine::Engine& engine, cons
   store::Store* store = definition.pins.empty() ? workspace.find_store() : &workspace.create_store();
   std::optional<refresh::SharedRuns> shared;
   if (store != nullptr) shared.emplace(*store, definition, workspace.now());
-  store::FileDigests no_digests({});
-  store::Parts no_parts(workspace.layout().parts(), no_digests);
-  const Cancellation never;
-  const sources::Site site{workspace.root(), workspace.layout().workspace, engine,
-                           store != nullptr ? store->parts : no_parts, never};
-
-  const auto of_source = [&](NodeIndex index) {
+  const SourceLookout lookout(workspace, engine);
+  const auto of_source = [&](NodeIndex index) -> std::optional<engine::Schema> {
     const project::Node& node = definition.nodes[index];
     if (node.shared) return refresh::SharedTable(*store, shared->pins(), node).columns();
-    const store::Entry entry{.kind = node.kind, .name = node.name, .schema = node.schema};
-    const auto last = store != nullptr ? last_landing(store->catalog, entry.identity()) : std::nullopt;
-    return sources::columns_of(*node.source, last && last->landing ? &*last->landing : nullptr, site);
+    return lookout.columns(node);
   };
   const auto of_last_run = [&](NodeIndex index) -> std::optional<engine::Schema> {
     if (store == nullptr || !load_pointer(store->catalog).live()) return std::nullopt;

@@ -39,7 +39,8 @@ void bind_the_rest(Workspace& project, engine::Engine& engine, const project::De
 }
 
 void add_node(const project::Node& node, Foreseen& foreseen, Plan& plan) {
-  Planned planned{node.name, foreseen.prospect, std::move(foreseen.reason), std::nullopt, foreseen.seconds};
+  Planned planned{node.name,    foreseen.prospect, std::move(foreseen.reason),
+                  std::nullopt, foreseen.seconds,  foreseen.fetch};
   if (foreseen.after) planned.columns = column_changes(foreseen.before.value_or(*foreseen.after), *foreseen.after);
   for (const engine::ColumnChange& change : planned.columns.value_or(std::vector<engine::ColumnChange>())) {
     if (!change.before.empty() && node.kind != Kind::Source)
@@ -47,7 +48,7 @@ void add_node(const project::Node& node, Foreseen& foreseen, Plan& plan) {
   }
   if (node.kind == Kind::Table) {
     plan.models.push_back(std::move(planned));
-  } else if (is_landed(node.kind) && planned.action == Prospect::Run) {
+  } else if (is_landed(node.kind) && (planned.action == Prospect::Run || (planned.fetch && node.source->remote))) {
     plan.sources.push_back(std::move(planned));
   } else if (is_model(node.kind) && (foreseen.differs || (planned.columns && !planned.columns->empty()))) {
     if (planned.reason.empty()) planned.reason = "what it reads changed";

@@ -18,6 +18,8 @@ struct Planned {
   std::optional<std::vector<engine::ColumnChange>> columns;
   /// Of one that does or may run. Nothing if it has never done such work.
   std::optional<double> seconds;
+  /// Of a source.
+  std::optional<store::SourceAction> fetch;
 };
 
 struct Plan {
@@ -25,7 +27,7 @@ struct Plan {
   std::string subject;
   /// The newest release, if any.
   std::string release;
-  /// Those for which something would land.
+  /// Those for which something would land, and all that are not local files.
   std::vector<Planned> sources;
   /// The stored ones, upstream first.
   std::vector<Planned> models;

@@ -12,6 +12,7 @@
 #include "workspace/file_swap.hpp"
 #include "workspace/releases.hpp"
 #include "workspace/run_start.hpp"
+#include "workspace/source_lookout.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -65,6 +66,12 @@ Report run_refresh(Workspace& workspace, const refresh::Request& request, const 
   Next next = next_to_run(workspace);
   std::optional<Frozen> frozen(std::in_place, next.project, true, request, resources, listener);
   store::Store& store = workspace.store();
+  if (request.resync) {
+    const project::Definition& definition = frozen->definition;
+    const auto plan =
+        SourceLookout(workspace, frozen->engine).plan(definition, request.selection.chosen(definition), request.resync);
+    if (!request.yes) confirm_resync(definition, plan);
+  }
 
   store::Run run;
   const store::Lease alive = enter(store, request, workspace.now(), run);

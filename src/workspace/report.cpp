@@ -21,6 +21,16 @@ store::Outcome quiet_outcome(const store::Entry& entry) {
   }
 }
 
+/// A run that is under way, or was killed, has its actions and no manifest.
+void add_readings(const store::Run& run, Report& report) {
+  auto next = report.sources.begin();
+  for (const store::Reading& reading : run.readings) {
+    next = std::ranges::find(next, report.sources.end(), reading.source, &TableReport::name);
+    if (next == report.sources.end()) next = report.sources.insert(next, {.name = reading.source, .quiet = true});
+    next->reading = reading;
+  }
+}
+
 }  // namespace
 
 Compliance compliance_of(const store::Entry& entry) {
@@ -49,6 +59,7 @@ Report report_of(const store::Catalog& catalog, store::Run run, const store::Man
     (is_landed(entry.kind) ? report.sources : report.models)
         .push_back({entry.name, entry.version, entry.rows, std::move(outcome), quiet, compliance_of(entry)});
   }
+  add_readings(run, report);
   report.run = std::move(run);
   return report;
 }

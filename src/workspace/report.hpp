@@ -31,6 +31,8 @@ struct TableReport {
   /// Nothing happened to it: it is as in the run before.
   bool quiet = false;
   Compliance compliance;
+  /// Of a source that was to be read.
+  std::optional<store::Reading> reading;
 };
 
 struct Report {

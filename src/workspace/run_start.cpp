@@ -1,5 +1,6 @@
 #include "workspace/run_start.hpp"
 
+#include "base/size.hpp"
 #include "refresh/request_check.hpp"
 #include "store/pointer.hpp"
 #include "store/runs.hpp"
@@ -20,7 +21,7 @@ Frozen::Frozen(const Workspace& project, bool holds_turn, const refresh::Request
 }
 
 void check_resources(const Resources& resources) {
-  if (!resources.memory_limit.empty() && !project::is_size(resources.memory_limit))
+  if (!resources.memory_limit.empty() && !bytes_in(resources.memory_limit))
     throw Error(Code::Usage, "--memory-limit must be a size, such as 500MB or 4GiB");
 }
 

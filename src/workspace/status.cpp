@@ -9,12 +9,12 @@
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
 #include "refresh/shared_table.hpp"
-#include "sources/land.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
 #include "store/runs.hpp"
 #include "workspace/checkout.hpp"
 #include "workspace/served.hpp"
+#include "workspace/source_lookout.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -37,7 +37,7 @@ class Staleness {
             const read::Snapshot* live)
       : store_(workspace.find_store()),
         workspace_(workspace),
-        engine_(engine),
+        lookout_(workspace, engine),
         definition_(definition),
         live_(live),
         outline_(compile::outline_of(definition)),
@@ -62,6 +62,7 @@ class Staleness {
         table.stale = is_landed(node.kind) ? of_source(node, *entry, table) : of_model(node, *entry);
         if (table.stale.empty()) table.stale = of_checks(node, *entry);
       }
+      if (refresh::is_own_source(node)) table.freshness = lookout_.freshness(node);
       stale_[i] = !table.stale.empty();
       (is_landed(node.kind) ? status.sources : status.models).push_back(std::move(table));
     }
@@ -73,11 +74,8 @@ class Staleness {
     const auto landed = store::landing_of(store_->catalog, entry.identity(), *entry.computed());
     if (!landed || !landed->landing) return "its landing is no longer kept";
     table.landed_at = landed->committed_at;
-    const Cancellation never;
     try {
-      return sources::waiting_changes(
-          *node.source, *landed->landing,
-          {workspace_.root(), workspace_.layout().workspace, engine_, store_->parts, never});
+      return lookout_.changes_since(node, *landed->landing);
     } catch (const Error& error) {
       return error.problem().message;
     }
@@ -123,7 +121,7 @@ class Staleness {
 
   store::Store* store_;
   Workspace& workspace_;
-  engine::Engine& engine_;
+  SourceLookout lookout_;
   const project::Definition& definition_;
   const read::Snapshot* live_;
   store::Manifest outline_;

@@ -22,6 +22,8 @@ struct TableStatus {
   /// Why a refresh might change it. Empty if it is up to date.
   std::string stale;
   Compliance compliance;
+  /// Of a source, as it is now.
+  std::optional<store::Freshness> freshness;
 };
 
 struct Status {

@@ -1,0 +1,106 @@
+#include "postgres/columns.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fmt.hpp"
+
+namespace headrace::postgres {
+namespace {
+
+struct Mapping {
+  std::uint32_t type;
+  std::uint32_t array;
+  Form form;
+  std::string_view decoded_type;
+  std::string_view sent_as = {};
+  std::string_view final_type = {};
+};
+
+/// The ids of built-in types never change.
+constexpr std::array<Mapping, 22> kMappings{{
+    {16, 1000, Form::Boolean, "BOOLEAN"},
+    {21, 1005, Form::Int2, "SMALLINT"},
+    {23, 1007, Form::Int4, "INTEGER"},
+    {20, 1016, Form::Int8, "BIGINT"},
+    {26, 1028, Form::Int8, "BIGINT", "int8"},
+    {700, 1021, Form::Float4, "FLOAT"},
+    {701, 1022, Form::Float8, "DOUBLE"},
+    {1700, 1231, Form::Numeric, ""},
+    {790, 791, Form::Numeric, "", "numeric"},
+    {25, 1009, Form::Text, "VARCHAR"},
+    {1042, 1014, Form::Text, "VARCHAR"},
+    {1043, 1015, Form::Text, "VARCHAR"},
+    {114, 199, Form::Text, "VARCHAR", "text", "JSON"},
+    {3802, 3807, Form::Text, "VARCHAR", "text", "JSON"},
+    {17, 1001, Form::Bytes, "BLOB"},
+    {2950, 2951, Form::Uuid, "UUID"},
+    {1082, 1182, Form::Date, "DATE"},
+    {1083, 1183, Form::Time, "TIME"},
+    {1266, 1270, Form::Text, "VARCHAR", "text", "TIME WITH TIME ZONE"},
+    {1114, 1115, Form::Timestamp, "TIMESTAMP"},
+    {1184, 1185, Form::Instant, engine::kZonedType},
+    {1186, 1187, Form::Interval, "INTERVAL"},
+}};
+
+constexpr Mapping kAsText{0, 0, Form::Text, "VARCHAR", "text"};
+constexpr Mapping kAsDouble{0, 0, Form::Float8, "DOUBLE", "float8"};
+
+constexpr int kMostDigits = 38;
+constexpr int kOpenScale = 9;
+
+void choose_decimal(Column& column, int modifier, const std::string& declared) {
+  column.width = kMostDigits;
+  column.scale = kOpenScale;
+  if (declared.starts_with("DECIMAL(")) {
+    column.width = std::stoi(declared.substr(declared.find('(') + 1));
+    column.scale = std::stoi(declared.substr(declared.find(',') + 1));
+  } else if (modifier >= 4) {
+    // The precision is in the high half, and the scale in 11 signed bits of the low one.
+    const int precision = (modifier - 4) >> 16;
+    const int scale = (((modifier - 4) & 0x7ff) ^ 1024) - 1024;
+    column.scale = std::clamp(scale, 0, kMostDigits);
+    column.width = std::min(std::max(precision - scale, 0) + column.scale, kMostDigits);
+  }
+  column.decoded_type = fmt("DECIMAL({},{})", column.width, column.scale);
+}
+
+bool is_array(Session& session, std::uint32_t type) {
+  return !session.query("SELECT 1 FROM pg_catalog.pg_type WHERE typarray = $1::pg_catalog.oid", {std::to_string(type)})
+              .empty();
+}
+
+Column column_for(Session& session, const Described& described, const std::string& declared) {
+  const auto* known = std::ranges::find_if(kMappings, [&](const Mapping& candidate) {
+    return candidate.type == described.type || candidate.array == described.type;
+  });
+  Mapping mapping = known == kMappings.end() ? kAsText : *known;
+  bool list = known == kMappings.end() ? is_array(session, described.type) : known->array == described.type;
+  if (declared == "VARCHAR" && (list || mapping.form != Form::Text || !mapping.final_type.empty())) {
+    mapping = kAsText;
+    list = false;
+  }
+  if (mapping.form == Form::Numeric && mapping.sent_as.empty() && declared.starts_with("DOUBLE")) mapping = kAsDouble;
+
+  const std::string_view brackets = list ? "[]" : "";
+  Column column{.name = described.name, .form = mapping.form, .list = list};
+  column.decoded_type = mapping.decoded_type;
+  if (column.form == Form::Numeric) choose_decimal(column, described.modifier, declared);
+  column.decoded_type += brackets;
+  column.type = mapping.final_type.empty() ? column.decoded_type : fmt("{}{}", mapping.final_type, brackets);
+  if (!mapping.sent_as.empty()) column.sent_as = fmt("pg_catalog.{}{}", mapping.sent_as, brackets);
+  return column;
+}
+
+}  // namespace
+
+std::vector<Column> columns_of(Session& session, const std::string& query, const engine::Schema& declared) {
+  std::vector<Column> columns;
+  for (const Described& described : session.describe(query)) {
+    const engine::Column* wanted = engine::find_column(declared, described.name);
+    columns.push_back(column_for(session, described, wanted == nullptr ? "" : wanted->type));
+  }
+  return columns;
+}
+
+}  // namespace headrace::postgres

@@ -1,0 +1,136 @@
+#include "refresh/dock.hpp"
+
+#include "base/fmt.hpp"
+#include "base/size.hpp"
+#include "project/remote.hpp"
+#include "remote/freshness.hpp"
+#include "sources/faults.hpp"
+#include "sources/pieces.hpp"
+#include "store/objects.hpp"
+#include "store/source_state.hpp"
+
+namespace headrace::refresh {
+namespace {
+
+Arrival arrival_of(const project::Node& source, const fs::path& root, const store::Landing& landing,
+                   Timestamp committed_at, Timestamp now) {
+  Arrival arrival{.version = landing.version, .all_added = landing.rows_added, .all_removed = landing.rows_removed};
+  if (!source.source->is_seed)
+    arrival.freshness = remote::freshness_of(*source.source, root, &landing, committed_at, now);
+  return arrival;
+}
+
+Arrival unchanged(const Dock& dock, const project::Node& source, const LastLanding& last) {
+  return arrival_of(source, dock.site.root, *last.get(), *last.committed_at(), dock.now);
+}
+
+/// A landing that only moves a cursor takes the place of the last, and so keeps its time.
+Arrival commit(const Dock& dock, const project::Node& source, const LastLanding& last, store::Landing landing,
+               bool replaces) {
+  const store::Landing none;
+  const store::Landing& before = last.get() != nullptr ? *last.get() : none;
+  Timestamp committed_at = dock.now;
+  if (const auto then = last.committed_at())
+    committed_at = replaces ? *then : std::max(committed_at, *then + std::chrono::microseconds(1));
+  Arrival arrival = arrival_of(source, dock.site.root, landing, committed_at, dock.now);
+  arrival.rows_added = landing.rows_added - before.rows_added;
+  arrival.rows_removed = landing.rows_removed - before.rows_removed;
+  const bool ends_pushes = remote::has_pushed_rows(&before) && !remote::has_pushed_rows(&landing);
+  const std::vector<engine::Part> parts = sources::parts_beyond(landing.version, before.version);
+  dock.journal.add(parts, [identity = identity_of(source), committed_at, ends_pushes, is_private = dock.is_private,
+                           landing = std::move(landing)](const store::Catalog& catalog) {
+    store::put_version(catalog, landing.version);
+    if (is_private) return;
+    store::put_landing(catalog, identity, committed_at, landing);
+    if (ends_pushes) store::forget_pushes(catalog, identity);
+  });
+  return arrival;
+}
+
+void guard_pushed_rows(const Dock& dock, const project::Source& source, const LastLanding& last) {
+  if (dock.yes || dock.is_private || !remote::has_pushed_rows(last.get()) ||
+      (source.remote && source.remote->origin == project::Origin::Push)) {
+    return;
+  }
+  throw sources::declaration_fault(
+      source, Code::ConfirmationRequired,
+      "it no longer has `push: true`, so the rows that were pushed would go; run again with --yes to agree");
+}
+
+}  // namespace
+
+std::string identity_of(const project::Node& source) {
+  return store::Entry{.kind = source.kind, .name = source.name, .schema = source.schema}.identity();
+}
+
+LastLanding::LastLanding(const store::Store* store, const project::Node& source, Timestamp by) {
+  if (store != nullptr) last_ = store::last_landing(store->catalog, identity_of(source), by);
+}
+
+Arrival Dock::land_files(const project::Node& source) const {
+  const LastLanding last(&store, source);
+  const project::Source& declared = *source.source;
+  guard_pushed_rows(*this, declared, last);
+  const store::Landing* previous = last.get() != nullptr && last.get()->cursor.empty() ? last.get() : nullptr;
+  std::optional<project::Source> idle;
+  if (!declared.enabled) {
+    if (previous != nullptr && !previous->files.empty()) return unchanged(*this, source, last);
+    if (!declared.optional) throw sources::switched_off(declared);
+    idle.emplace(declared).paths.clear();
+  }
+  auto landed = sources::land(idle ? *idle : declared, previous, site, run, {.mass_deletion = yes});
+  if (source.kind == project::Kind::Seed && (landed ? *landed : *previous).files.at(0).digest != source.facts.digest)
+    throw Error(Code::SourceChanged, "the seed was edited as the run began; refresh again");
+  if (!landed) return unchanged(*this, source, last);
+  if (previous == nullptr) sources::count_rows(last.get(), *landed, 0);
+  const std::string news = sources::describe_change(previous, *landed);
+  Arrival arrival = commit(*this, source, last, *std::move(landed), false);
+  arrival.news = news;
+  return arrival;
+}
+
+Arrival Dock::fetch(const project::Node& source, const LastLanding& last, const remote::Intent& intent) const {
+  guard_pushed_rows(*this, *source.source, last);
+  const auto note_outage = [&](std::string cause) {
+    if (is_private || !remote::reaches_out(intent)) return;
+    journal.add({}, [identity = identity_of(source), cause = std::move(cause)](const store::Catalog& catalog) {
+      store::set_outage(catalog, identity, cause);
+    });
+  };
+  try {
+    auto fetched = remote::fetch(*source.source, last.get(), site, run, intent, now);
+    note_outage("");
+    Arrival arrival = fetched ? accept(source, last, *std::move(fetched)) : unchanged(*this, source, last);
+    arrival.fetched_bytes = arrival.fetched_bytes.value_or(0);
+    return arrival;
+  } catch (const Error& error) {
+    if (error.code() == Code::SourceUnreachable) note_outage(error.problem().message);
+    throw;
+  }
+}
+
+Arrival Dock::accept(const project::Node& source, const LastLanding& last, remote::Fetched fetched) const {
+  const bool same_rows = last.get() != nullptr && last.get()->version.id() == fetched.landing.version.id();
+  Arrival arrival = same_rows && last.get()->cursor == fetched.landing.cursor
+                        ? unchanged(*this, source, last)
+                        : commit(*this, source, last, std::move(fetched.landing), same_rows);
+  if (!same_rows) arrival.news = arrival.freshness.no_data ? "no data yet" : "took in " + rough_size(fetched.bytes);
+  arrival.notes = std::move(fetched.notes);
+  arrival.fetched_bytes = fetched.bytes;
+  return arrival;
+}
+
+Arrival Dock::as_of(const project::Node& source, Timestamp time) const {
+  const LastLanding last(&store, source, time);
+  if (!last.committed_at()) {
+    throw Error(Code::VersionGone,
+                fmt("nothing of {} had landed by {}; choose a later time", source.name, to_text(time)));
+  }
+  if (last.get() == nullptr || !store.parts.intact(last.get()->version)) {
+    throw Error(Code::VersionGone,
+                fmt("the rows that {} had at {} are no longer kept; choose a later time", source.name, to_text(time)));
+  }
+  return arrival_of(source, site.root, *last.get(), *last.committed_at(), time);
+}
+
+}  // namespace headrace::refresh

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/time.hpp"
+#include "project/remote.hpp"
+#include "store/landing.hpp"
+
+namespace headrace::remote {
+
+/// Where a source's next fetch goes on. It is part of a landing, and so is committed with the rows or not at all.
+struct Cursor {
+  project::Origin origin = project::Origin::Url;
+  /// Of what is read, and of how a window or a stream moves through it.
+  Digest declaration;
+  Digest course;
+  /// Some fetch has succeeded, and some has brought rows.
+  bool read = false;
+  bool written = false;
+
+  /// For estimates: sums over the fetches that brought rows, and the size of the last request or refresh.
+  std::int64_t all_bytes = 0;
+  std::int64_t all_rows = 0;
+  double all_seconds = 0;
+  std::optional<std::int64_t> last_bytes;
+
+  /// Of a polled URL: its validators, and the digest of its body. Of a Delta table: the digest of its commit.
+  std::string etag;
+  std::string last_modified;
+  Digest digest;
+  std::int64_t version = 0;
+  /// Of a window: all before this time has been asked for.
+  Timestamp through;
+  /// Of a stream: the greatest value that has landed.
+  std::optional<std::string> bookmark;
+  /// Of a stream from tables: the oldest transaction that was still open, and the tables' ids.
+  std::uint64_t horizon = 0;
+  std::vector<std::string> tables;
+  /// Of a stream from a query: for each bucket of the rows up to the bookmark, a digest.
+  std::vector<std::uint64_t> buckets;
+
+  auto fields(this auto& self) {
+    return std::tie(self.origin, self.declaration, self.course, self.read, self.written, self.all_bytes, self.all_rows,
+                    self.all_seconds, self.last_bytes, self.etag, self.last_modified, self.digest, self.version,
+                    self.through, self.bookmark, self.horizon, self.tables, self.buckets);
+  }
+};
+
+/// Nothing if there is no landing, or it is of local files.
+std::optional<Cursor> cursor_of(const store::Landing* landing);
+std::string packed(const Cursor& cursor);
+
+}  // namespace headrace::remote

@@ -1,0 +1,114 @@
+#include "remote/delivery.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "remote/typing.hpp"
+#include "sources/decompress.hpp"
+#include "sources/file_format.hpp"
+
+namespace headrace::remote {
+namespace {
+
+/// A compressed file may have been compressed again for the way.
+constexpr int kMostLayers = 2;
+
+fs::path inflated(Haul& haul, const fs::path& archive, const std::string& description) {
+  const fs::path plain = haul.new_path("part");
+  const File file(plain, O_WRONLY | O_CREAT | O_EXCL);
+  const bool whole = sources::decompress(archive, [&](std::string_view bytes) {
+    haul.site.cancellation.check();
+    write_all(file, plain, bytes);
+  });
+  if (!whole) throw Error(Code::SourceMalformed, description + " is compressed, and cut short or damaged");
+  fs::remove(archive);
+  return plain;
+}
+
+/// The first bytes, after any byte-order mark and white space.
+std::string opening_of(const fs::path& path) {
+  std::string text(4096, '\0');
+  const ssize_t size = ::read(File(path, O_RDONLY).descriptor(), text.data(), text.size());
+  if (size < 0) fail_on_file("read", path);
+  text.resize(size);
+  return text.erase(0, text.find_first_not_of(" \t\r\n", text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+}
+
+std::string extension_for(const Haul& haul, std::string_view hint, std::string_view opening) {
+  // In the order of `Format`.
+  constexpr std::array kExtensions{"csv", "tsv", "json", "parquet"};
+  const auto named = haul.source.format.empty() ? sources::format_of(hint) : sources::format_named(haul.source.format);
+  if (named) return kExtensions[std::to_underlying(*named)];
+  if (opening.starts_with("PAR1")) return "parquet";
+  return opening.starts_with('[') || opening.starts_with('{') ? "json" : "csv";
+}
+
+engine::Schema own_columns(const Piece& piece) {
+  engine::Schema columns;
+  for (const store::PartColumn& held : piece.shape) {
+    if (held.own) columns.push_back(held.column);
+  }
+  return columns;
+}
+
+/// Types are left to the rules for files, which let them widen.
+void check_columns(const Haul& haul, const engine::Schema& known, const engine::Schema& own, bool is_json,
+                   bool may_gain) {
+  std::vector<engine::ColumnChange> changes = engine::column_changes(known, own);
+  std::erase_if(changes, [](const auto& change) { return !change.before.empty() && !change.after.empty(); });
+  const bool gained = std::ranges::contains(changes, "", &engine::ColumnChange::before);
+  const bool lost = std::ranges::contains(changes, "", &engine::ColumnChange::after);
+  // Rows of JSON leave out what is NULL, so only keys that both go and come are a change.
+  if (is_json ? lost && gained : lost || (gained && !may_gain)) refuse_columns(haul.source, changes);
+}
+
+/// The copies have names that mean nothing to the user.
+[[noreturn]] void rethrow_about(const Error& error, const Haul& haul, const std::vector<Delivery>& deliveries) {
+  Problem problem = error.problem();
+  const auto about =
+      std::ranges::find(deliveries, problem.file, [](const auto& one) { return one.file.filename().string(); });
+  if (about == deliveries.end()) throw Error(problem);
+  const std::string prefix = fmt("source {}: ", haul.source.name);
+  if (problem.message.starts_with(prefix)) problem.message.erase(0, prefix.size());
+  const std::string line = problem.line > 0 ? fmt("line {} of ", problem.line) : "";
+  throw Error(problem.code, fmt("{}{}: {}", line, about->description, problem.message));
+}
+
+}  // namespace
+
+Delivery take_delivery(Haul& haul, std::string name, std::string description, fs::path copy, std::string_view hint) {
+  for (int layer = 0; layer < kMostLayers && sources::is_compressed(copy); ++layer)
+    copy = inflated(haul, copy, description);
+  const std::string opening = opening_of(copy);
+  if (opening.starts_with('<'))
+    throw Error(Code::SourceMalformed, description + " is an HTML or XML page and not data; it may be an error page");
+  const fs::path file = haul.new_path(extension_for(haul, hint, opening));
+  fs::rename(copy, file);
+  return {std::move(name), std::move(description), file, digest_of_file(file)};
+}
+
+Pieces read_deliveries(Haul& haul, const std::vector<Delivery>& deliveries, bool may_gain) {
+  const bool has_columns = haul.cursor.read || haul.cursor.written;
+  engine::Schema known = has_columns ? haul.schema : engine::Schema();
+  std::erase(known, sources::kNoDataYet);
+  std::vector<fs::path> files(deliveries.size());
+  std::ranges::transform(deliveries, files.begin(), &Delivery::file);
+  Pieces pieces;
+  try {
+    pieces = haul.read_files(files);
+  } catch (const Error& error) {
+    rethrow_about(error, haul, deliveries);
+  }
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    pieces[i].path = deliveries[i].name;
+    if (!pieces[i].part) continue;
+    if (known.empty()) known = own_columns(pieces[i]);
+    check_columns(haul, known, own_columns(pieces[i]), files[i].extension() == ".json", may_gain);
+  }
+  return pieces;
+}
+
+}  // namespace headrace::remote

@@ -1,0 +1,75 @@
+#include "remote/download.hpp"
+
+#include <fstream>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "net/secrets.hpp"
+#include "sources/decompress.hpp"
+
+namespace headrace::remote {
+namespace {
+
+net::Request request_for(const project::Remote& remote, const std::string& url, net::Headers headers) {
+  headers["accept-encoding"] = "gzip";
+  for (const auto& [name, value] : remote.headers) headers[lower(name)] = net::with_variables(value);
+  return {.url = net::with_variables(url),
+          .headers = std::move(headers),
+          .timeout = std::chrono::seconds(remote.timeout_seconds),
+          .retries = remote.retries};
+}
+
+bool ends_a_line(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  const int last = stream.seekg(-1, std::ios::end).get();
+  return last == '\n' || last == '\r';
+}
+
+bool starts_a_table(const fs::path& file) {
+  std::string line(4096, '\0');
+  std::ifstream(file, std::ios::binary).read(line.data(), std::ssize(line));
+  const auto end = line.find_first_of("\r\n");
+  return line.find_first_of(",;\t|") < end && end != std::string::npos;
+}
+
+}  // namespace
+
+Download download(Haul& haul, const std::string& url, const std::string& name, const net::Headers& conditions) {
+  const fs::path file = haul.new_path("part");
+  const net::Request request = request_for(haul.remote, url, conditions);
+  Download answer{net::download(request, file, haul.site.cancellation)};
+  const net::Response& response = answer.response;
+  const int status = response.status;
+  if (status == 204 || status == 404 || (status == 304 && !conditions.empty())) return answer;
+  const std::string partition = name.empty() ? "" : " for " + name;
+  if (status != 200 && status != 203) {
+    throw Error(Code::SourceUnreachable, fmt("{}{}{}", response.described(), partition,
+                                             status == 401 || status == 403 ? "; check the credentials" : ""));
+  }
+
+  haul.bytes += response.bytes;
+  const std::string description = "the answer" + partition;
+  const bool checks_itself = response.framed || sources::is_compressed(file);
+  const std::string encoding = lower(response.header("content-encoding"));
+  if (!encoding.empty() && encoding != "identity" && response.bytes > 0 && !sources::is_compressed(file))
+    throw Error(Code::SourceMalformed, description + " has a Content-Encoding other than gzip or zstd");
+  const std::string_view path = std::string_view(request.url).substr(0, request.url.find_first_of("?#"));
+  answer.body = take_delivery(haul, name, description, file, path);
+
+  const fs::path& plain = answer.body->file;
+  if (plain.extension() != ".csv" && plain.extension() != ".tsv") return answer;
+  if (!checks_itself && !ends_a_line(plain)) {
+    throw Error(Code::SourceUnreachable,
+                description + " stops inside a line and does not give its length, so it was probably cut off");
+  }
+  // Some servers call everything HTML.
+  if (lower(response.header("content-type")).contains("html") && fs::file_size(plain) > 0 && !starts_a_table(plain))
+    throw Error(Code::SourceMalformed, description + " is an HTML page and not data; it may be an error page");
+  return answer;
+}
+
+void require_found(const Download& answer) {
+  if (answer.response.status == 404) throw Error(Code::SourceMissing, "the server answered 404; check the url");
+}
+
+}  // namespace headrace::remote

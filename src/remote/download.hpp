@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "net/http.hpp"
+#include "remote/delivery.hpp"
+
+namespace headrace::remote {
+
+struct Download {
+  net::Response response;
+  /// Nothing if the status is 204, 304 or 404.
+  std::optional<Delivery> body;
+};
+
+/// Asks for `url`, whose variables it fills in, with the source's headers and `conditions`. `name` is what a piece of
+/// the answer is to be called. Throws for any other status but 200 and 203, and for a body that is cut or is no data.
+Download download(Haul& haul, const std::string& url, const std::string& name, const net::Headers& conditions = {});
+
+/// Throws `SourceMissing` for a 404.
+void require_found(const Download& answer);
+
+}  // namespace headrace::remote

@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/quote.hpp"
+#include "remote/postgres_reader.hpp"
+#include "remote/stream.hpp"
+
+// A row may commit after rows with a greater bookmark have landed. So besides the rows past the bookmark, a refresh
+// asks for those at or below it that it cannot vouch for, and lands the ones that it lacks.
+namespace headrace::remote {
+namespace {
+
+constexpr int kBuckets = 256;
+/// Up to this many rows, reading all of a query again costs too little to refuse.
+constexpr std::int64_t kFewRows = 100'000;
+/// Transaction ids have 32 bits in a row, and can be compared only this far apart.
+constexpr std::uint64_t kFarthestTransaction = 2'000'000'000;
+
+class Stream {
+ public:
+  Stream(Haul& haul, PostgresReader& reader)
+      : haul_(haul),
+        reader_(reader),
+        column_(reader.ordered_column(haul.remote.bookmark, "bookmark")),
+        bookmark_(engine::quote_name(column_.name)),
+        before_(haul.cursor),
+        key_(haul.remote.key.empty() ? reader.relation.primary_key : haul.remote.key) {
+    for (std::string& name : key_) name = named_column(haul.schema, name, "key").name;
+  }
+
+  void run() {
+    const std::string floor = floor_condition();
+    // Rows with no bookmark are asked for so that they are refused, and not missed.
+    const std::string past = before_.bookmark ? fmt("({} OR {} IS NULL)", compared(">", before_), bookmark_) : "true";
+    const Pieces fresh = reader_.read(haul_, past);
+    if (rows_in(fresh) > 0) haul_.compact();
+    append(haul_, fresh);
+
+    const std::string doubt = !reader_.relation.tables.empty() ? written_since_horizon()
+                              : floor.empty()                  ? in_changed_buckets()
+                                                               : "true";
+    if (!before_.bookmark || doubt == "false") return;
+    std::string condition = fmt("{} AND {}({})", compared("<=", before_), floor, doubt);
+    if (key_.empty())
+      condition = fmt("{0} IN (SELECT {0} FROM {1} WHERE {2})", bookmark_, reader_.relation.sql, condition);
+    const Pieces late = not_landed(haul_, reader_.read(haul_, condition), key_);
+    if (rows_in(late) > 0)
+      haul_.notes.push_back(fmt("{} committed late, at or below the last bookmark", counted(rows_in(late), "row")));
+    append(haul_, late);
+  }
+
+ private:
+  [[nodiscard]] std::string compared(std::string_view sign, const Cursor& cursor) const {
+    return cursor.bookmark ? fmt("{} {} {}", bookmark_, sign, engine::quote_text(*cursor.bookmark)) : "false";
+  }
+
+  /// Empty, or a condition and an AND.
+  [[nodiscard]] std::string floor_condition() const {
+    const project::Remote& remote = haul_.remote;
+    if (!remote.lookback && !remote.lookback_number) return {};
+    if (column_.type == "UUID" || (column_.is_time() ? !remote.lookback : !remote.lookback_number)) {
+      throw Error(Code::InvalidValue, fmt("its lookback does not suit a bookmark of type {}; give a time a length such "
+                                          "as 2h, and a number a plain number",
+                                          column_.type));
+    }
+    const std::string last = engine::quote_text(before_.bookmark.value_or(""));
+    if (!column_.is_time()) {
+      return fmt("{} >= ({}::numeric - {}){} AND ", bookmark_, last, *remote.lookback_number,
+                 column_.type.starts_with("DECIMAL") ? "" : "::int8");
+    }
+    return fmt("{} >= {}::{} - interval '{} seconds' AND ", bookmark_, last,
+               column_.zoned() ? "timestamptz" : "timestamp", seconds_in(*remote.lookback));
+  }
+
+  [[noreturn]] void require_resync(std::string_view cause) const {
+    throw Error(Code::ResyncRequired,
+                fmt("{}, so late rows cannot be found; run `headrace resync {}`", cause, haul_.source.name));
+  }
+
+  /// A row that the last refresh did not see was written by a transaction no older than the oldest that was then open,
+  /// or came with a table that was attached since.
+  std::string written_since_horizon() {
+    const auto ids = reader_.session.query(
+        "SELECT pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())");
+    haul_.cursor.horizon = std::stoull(ids.at(0).at(0));
+    haul_.cursor.tables = reader_.relation.tables;
+    if (!before_.bookmark) return "false";
+    if (before_.tables.empty() || before_.tables.front() != haul_.cursor.tables.front())
+      require_resync("the table has been made again");
+    const std::uint64_t next = std::stoull(ids[0].at(1));
+    if (next < before_.horizon) require_resync("the database has gone back to an earlier state");
+    if (next - before_.horizon > kFarthestTransaction) require_resync("two billion transactions have passed");
+    if (next == before_.horizon) return "false";
+    return fmt("age(xmin) BETWEEN 0 AND age('{}'::xid) OR tableoid <> ALL ('{{{}}}'::oid[])",
+               before_.horizon & 0xffff'ffffU, join(before_.tables, ","));
+  }
+
+  /// The rows of a query do not say who wrote them. The server sums their hashes by bucket, and a bucket whose sum is
+  /// no longer the same is read again.
+  std::string in_changed_buckets() {
+    std::vector<std::string> identity{bookmark_};
+    for (const std::string& name : key_) identity.push_back(engine::quote_name(name));
+    const auto hash = [](const std::string& values) { return fmt("hashtextextended(ROW({})::text, 0)", values); };
+    const std::string bucket = fmt("({} & {})", hash(join(identity)), kBuckets - 1);
+    const postgres::Rows sums =
+        reader_.session.query(fmt("SELECT {0}, sum({1}) FILTER (WHERE {2}), sum({1}) FROM {3} GROUP BY 1", bucket,
+                                  hash(key_.empty() ? fmt("{}.*", postgres::kAlias) : join(identity)),
+                                  compared("<=", before_), reader_.relation.sql));
+
+    std::vector<std::string> changed;
+    haul_.cursor.tables.clear();
+    haul_.cursor.buckets.assign(kBuckets, 0);
+    for (const auto& row : sums) {
+      const std::size_t i = std::stoul(row.at(0));
+      haul_.cursor.buckets.at(i) = digest_of(row.at(2)).low;
+      if (!row[1].empty() && (before_.buckets.empty() || before_.buckets[i] != digest_of(row[1]).low))
+        changed.push_back(row[0]);
+    }
+    if (changed.size() > kBuckets / 2 && rows_in(haul_.pieces) > kFewRows)
+      require_resync("many of the query's earlier rows have changed and it has no `lookback`");
+    return changed.empty() ? "false" : fmt("{} IN ({})", bucket, join(changed));
+  }
+
+  Haul& haul_;
+  PostgresReader& reader_;
+  const engine::Column& column_;
+  std::string bookmark_;
+  Cursor before_;
+  std::vector<std::string> key_;
+};
+
+}  // namespace
+
+void fetch_postgres_stream(Haul& haul, PostgresReader& reader) {
+  Stream(haul, reader).run();
+}
+
+}  // namespace headrace::remote

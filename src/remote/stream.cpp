@@ -1,0 +1,79 @@
+#include "remote/stream.hpp"
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "engine/connection.hpp"
+#include "engine/quote.hpp"
+
+namespace headrace::remote {
+namespace {
+
+/// As ISO 8601 spells it, if it is a time.
+std::string spelled(const std::string& value, const engine::Column& column) {
+  if (column.zoned()) return fmt("replace(timezone('UTC', {})::VARCHAR, ' ', 'T') || 'Z'", value);
+  return column.is_time() ? fmt("replace({}::VARCHAR, ' ', 'T')", value) : value + "::VARCHAR";
+}
+
+std::int64_t count_of(const Haul& haul, const std::string& query) {
+  return std::stoll(haul.value(fmt("SELECT count(*)::VARCHAR FROM ({})", query)).value());
+}
+
+}  // namespace
+
+void append(Haul& haul, Pieces fresh) {
+  std::erase_if(fresh, [](const Piece& piece) { return !piece.part || piece.part->rows == 0; });
+  if (fresh.empty()) return;
+  const engine::Column& column = named_column(haul.schema, haul.remote.bookmark, "bookmark");
+  const std::string name = engine::quote_name(column.name);
+  const bool may_be_endless = column.is_time() || column.type == "DOUBLE" || column.type == "FLOAT";
+  const auto& last = haul.cursor.bookmark;
+  const std::string greatest =
+      fmt("greatest(max({}), CAST({} AS {}))", name, last ? engine::quote_text(*last) : "NULL", column.type);
+  const auto bookmark =
+      haul.value(fmt("SELECT CASE WHEN bool_and({} IS NOT NULL AND {}) THEN {} END FROM ({})", name,
+                     may_be_endless ? fmt("isfinite({})", name) : "true", spelled(greatest, column), haul.scan(fresh)));
+  if (!bookmark) {
+    throw Error(Code::SourceMalformed,
+                fmt("a row has NULL or an infinity in '{}', so it has no place in the stream; give it a value, or "
+                    "choose another bookmark",
+                    column.name));
+  }
+  haul.cursor.bookmark = bookmark;
+  haul.pieces.append_range(fresh);
+}
+
+Pieces not_landed(Haul& haul, const Pieces& candidates, const std::vector<std::string>& key) {
+  if (rows_in(candidates) == 0 || rows_in(haul.pieces) == 0) return candidates;
+  const std::string bookmark = engine::quote_name(named_column(haul.schema, haul.remote.bookmark, "bookmark").name);
+  const std::string with = fmt("WITH fetched AS ({1}), landed AS (FROM ({2}) WHERE {0} IN (SELECT {0} FROM fetched)) ",
+                               bookmark, haul.scan(candidates), haul.scan(haul.pieces));
+  const std::string unlike = "FROM fetched EXCEPT ALL FROM landed";
+  const std::int64_t differing = count_of(haul, with + unlike);
+  if (differing == 0) return {};
+
+  if (key.empty()) {
+    const auto doubtful = haul.value(fmt(
+        "{0}SELECT min({1})::VARCHAR FROM (FROM landed EXCEPT ALL FROM fetched) WHERE {1} IN (SELECT {1} FROM ({2}))",
+        with, bookmark, unlike));
+    if (!doubtful) return {haul.write("", with + unlike)};
+    throw Error(Code::SourceChanged,
+                fmt("the rows with the bookmark {} are not those that landed, and an edited row cannot be told from a "
+                    "late one; set `key` to the columns that identify a row, or run `headrace resync {}`",
+                    *doubtful, haul.source.name));
+  }
+  std::vector<std::string> matches{fmt("fetched.{0} = landed.{0}", bookmark)};
+  for (const std::string& name : key) {
+    matches.push_back(fmt("fetched.{0} IS NOT DISTINCT FROM landed.{0}",
+                          engine::quote_name(named_column(haul.schema, name, "key").name)));
+  }
+  const Piece late = haul.write("", fmt("{}FROM fetched ANTI JOIN landed ON {}", with, join(matches, " AND ")));
+  if (const std::int64_t edited = differing - late.part->rows; edited > 0) {
+    haul.notes.push_back(
+        fmt("{} changed at the source with no new bookmark; a stream keeps rows as they landed, and "
+            "`headrace resync {}` reads them again",
+            counted(edited, "row"), haul.source.name));
+  }
+  return {late};
+}
+
+}  // namespace headrace::remote

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <map>
+
+#include "base/fmt.hpp"
+#include "base/text.hpp"
+#include "remote/address.hpp"
+#include "remote/download.hpp"
+#include "remote/origins.hpp"
+#include "remote/sharing.hpp"
+#include "remote/stream.hpp"
+
+namespace headrace::remote {
+namespace {
+
+void fetch_whole(Haul& haul) {
+  Cursor& cursor = haul.cursor;
+  net::Headers conditions;
+  if (!cursor.etag.empty()) conditions["if-none-match"] = cursor.etag;
+  if (!cursor.last_modified.empty()) conditions["if-modified-since"] = cursor.last_modified;
+  const Download answer = download(haul, haul.remote.location, "", conditions);
+  const net::Response& response = answer.response;
+  require_found(answer);
+  if (response.status == 304) return;
+  if (!answer.body || fs::is_empty(answer.body->file))
+    throw Error(Code::SourceMissing, "the answer is empty, without even a header");
+
+  cursor.etag = response.header("etag");
+  // A file that changed in the second of its answer may change again and keep that time.
+  const bool settled = response.header("last-modified") != response.header("date");
+  cursor.last_modified = settled ? response.header("last-modified") : "";
+  cursor.last_bytes = response.bytes;
+  if (std::exchange(cursor.digest, answer.body->digest) == answer.body->digest) return;
+  const engine::Schema before = haul.schema;
+  Pieces old = std::exchange(haul.pieces, {});
+  Pieces fresh = read_deliveries(haul, {*answer.body}, true);
+  if (haul.schema != before) return void(haul.pieces = std::move(fresh));
+  share_unchanged(haul, std::move(old), std::move(fresh));
+}
+
+void fetch_stream(Haul& haul) {
+  // A server may send a page at a time, so it is asked until it has nothing further.
+  for (bool first = true;; first = false) {
+    const std::optional<std::string> asked = haul.cursor.bookmark;
+    const Download answer = download(haul, address_after(haul.remote, asked.value_or(haul.remote.start)), "");
+    require_found(answer);
+    if (!answer.body) break;
+    const Pieces page = read_deliveries(haul, {*answer.body}, false);
+    const Pieces fresh = not_landed(haul, page, haul.remote.key);
+    if (first && rows_in(fresh) > 0) haul.compact();
+    append(haul, fresh);
+    haul.cursor.read = true;
+    if (haul.cursor.bookmark == asked) break;
+  }
+  haul.cursor.last_bytes = haul.bytes;
+}
+
+/// Rows that also belong to another partition's answer would land twice.
+void check_partition(const Haul& haul, const Piece& piece, Interval partition) {
+  if (haul.source.time_column.empty() || !piece.part || piece.part->rows == 0) return;
+  const engine::Column& column = named_column(haul.schema, haul.source.time_column, "time_column");
+  if (!column.is_time()) return;
+  const store::Calendar calendar(haul.remote.grain, haul.site.engine.timezone(), column);
+  const auto outside = haul.value(fmt("SELECT count(*)::VARCHAR FROM ({}) WHERE {} IS NOT true", haul.scan({piece}),
+                                      calendar.within(partition, partition)));
+  if (outside == "0") return;
+  throw Error(Code::SourceMalformed,
+              fmt("the answer for {} has {} whose '{}' is not in that {}; if the server includes the end, write "
+                  "{{last}} in place of {{to}}, and check the project's timezone",
+                  piece.path, counted(std::stoll(*outside), "row"), column.name, name_of(haul.remote.grain)));
+}
+
+void fetch_window(Haul& haul, Timestamp now) {
+  const Window window(haul.remote, haul.cursor.read ? &haul.cursor : nullptr, haul.site.engine.timezone(), now);
+  std::map<std::string, Piece> held;
+  for (Piece& piece : std::exchange(haul.pieces, {})) held[piece.path] = std::move(piece);
+  std::vector<Delivery> deliveries;
+  std::vector<Interval> delivered;
+  std::optional<Interval> awaited;
+  std::int64_t answers = 0;
+  for (const Interval partition : window.partitions()) {
+    const std::string name = store::start_text(partition);
+    const Download answer = download(haul, address_for(haul.remote, window, partition), name);
+    const auto old = held.find(name);
+    // The newest partitions may not have been published yet. One before those that are there is a fault.
+    if (answer.response.status == 404 && old == held.end()) {
+      awaited = awaited.value_or(partition);
+      continue;
+    }
+    if (awaited || answer.response.status == 404) {
+      throw Error(Code::SourceMalformed, fmt("the server answered 404 for {}; check the url and the start",
+                                             store::start_text(awaited.value_or(partition))));
+    }
+    ++answers;
+    if (old != held.end()) {
+      if (answer.body && old->second.digest == answer.body->digest) continue;
+      if (answer.body && fs::is_empty(answer.body->file) && rows_in({old->second}) > 0)
+        throw Error(Code::SourceMalformed, fmt("the answer for {} is empty, though it had rows before", name));
+      held.erase(old);
+    }
+    if (!answer.body) continue;
+    deliveries.push_back(*answer.body);
+    delivered.push_back(partition);
+  }
+  if (awaited && answers == 0 && !haul.cursor.read)
+    throw Error(Code::SourceMissing, "the server answered 404 for every partition; check the url and the start");
+
+  for (auto& [name, piece] : held) haul.pieces.push_back(std::move(piece));
+  if (!deliveries.empty()) {
+    const Pieces fresh = read_deliveries(haul, deliveries, false);
+    for (std::size_t i = 0; i < fresh.size(); ++i) check_partition(haul, fresh[i], delivered[i]);
+    haul.pieces.append_range(fresh);
+  }
+  std::ranges::sort(haul.pieces, {}, &Piece::path);
+  if (awaited) haul.notes.push_back(fmt("the server has nothing yet from {} on", store::start_text(*awaited)));
+  haul.cursor.through = awaited ? window.start(*awaited) : now;
+  if (answers > 0) haul.cursor.last_bytes = haul.bytes / answers;
+}
+
+}  // namespace
+
+void fetch_url(Haul& haul, Timestamp now) {
+  if (haul.remote.movement == project::Movement::Window) return fetch_window(haul, now);
+  haul.remote.movement == project::Movement::Stream ? fetch_stream(haul) : fetch_whole(haul);
+}
+
+}  // namespace headrace::remote

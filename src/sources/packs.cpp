@@ -1,0 +1,137 @@
+#include "sources/packs.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/parallel.hpp"
+#include "sources/csv_layout.hpp"
+#include "sources/decompress.hpp"
+#include "sources/listing.hpp"
+
+namespace headrace::sources {
+namespace {
+
+constexpr std::int64_t kLargestMember = 256 << 10;
+constexpr std::int64_t kLargestPack = 4 << 20;
+constexpr std::size_t kFewestMembers = 4;
+constexpr std::size_t kMostMembers = 256;
+/// An edit has readers look at a whole pack, so there are at least this many.
+constexpr std::size_t kFewestPacks = 16;
+
+struct Candidate {
+  const std::string* path;
+  Format format;
+  store::FileDigests::Look look;
+};
+
+std::vector<Candidate> candidates_in(const Intake& intake, const Survey& found) {
+  std::vector<Candidate> candidates;
+  for (const SurveyedFile& file : found.files) {
+    const auto format = intake.source.format.empty() ? format_of(file.path) : format_named(intake.source.format);
+    if (file.kept || (format != Format::Csv && format != Format::Tsv) || file.path.contains('=')) continue;
+    const auto look = store::FileDigests::Look::at(absolute_path(intake.site, file.path));
+    if (look.stamp && look.stamp->bytes <= kLargestMember) candidates.push_back({&file.path, *format, look});
+  }
+  return candidates;
+}
+
+/// Nothing if a lone CR may end a line.
+std::optional<std::int64_t> filled_lines(std::string_view text) {
+  std::int64_t count = 0;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.contains('\r')) return std::nullopt;
+    count += line.empty() ? 0 : 1;
+  }
+  return count;
+}
+
+bool alike(const CsvLayout& a, const CsvLayout& b) {
+  return a.dialect.delimiter == b.dialect.delimiter && a.lines_above == b.lines_above &&
+         a.trailing_space == b.trailing_space;
+}
+
+class Packer {
+ public:
+  explicit Packer(const Intake& intake) : intake_(intake) {}
+
+  void add(const Candidate& candidate) {
+    intake_.site.cancellation.check();
+    const std::string file = absolute_path(intake_.site, *candidate.path);
+    const std::string text = read_file(file);
+    const std::string_view header = std::string_view(text).substr(0, text.find('\n') + 1);
+    const std::string_view body = std::string_view(text).substr(header.size());
+    const auto lines = filled_lines(body);
+    if (header.empty() || !lines || is_compressed(file)) return close();
+    CsvLayout layout = find_layout(intake_, *candidate.path, file, candidate.format);
+    const bool is_plain = layout.starts_plainly && layout.lines_above == 1 && filled_lines(header) == 1;
+    if (!is_plain || stamp_of(file) != candidate.look.stamp) return close();
+
+    if (header != header_ || candidate.format != format_ || !alike(layout, layout_)) close();
+    if (!open_.file) {
+      open_.file = std::make_unique<Draft>(
+          intake_.new_path().replace_extension(candidate.format == Format::Tsv ? "tsv" : "csv"));
+      open_.file->append(header);
+      std::tie(header_, format_, layout_) = std::tuple(header, candidate.format, std::move(layout));
+    }
+    open_.file->append(body);
+    if (!body.empty() && !body.ends_with('\n')) open_.file->append(header.ends_with("\r\n") ? "\r\n" : "\n");
+    const std::int64_t first_row =
+        open_.members.empty() ? 0 : open_.members.back().first_row + open_.members.back().rows;
+    open_.members.push_back(
+        {.path = *candidate.path, .digest = digest_of(text), .rows = *lines, .first_row = first_row});
+    intake_.site.parts.digests().learn(file, candidate.look, open_.members.back().digest);
+  }
+
+  void close() {
+    Pack pack = std::exchange(open_, {});
+    if (pack.members.size() < 2) return;
+    pack.file->flush();
+    if (alike(find_layout(intake_, pack.members[0].path, pack.file->path(), format_), layout_))
+      packs.push_back(std::move(pack));
+  }
+
+  std::vector<Pack> packs;
+
+ private:
+  const Intake& intake_;
+  Pack open_;
+  std::string header_;
+  Format format_ = Format::Csv;
+  CsvLayout layout_;
+};
+
+}  // namespace
+
+std::vector<Pack> pack_small_files(const Intake& intake, const Survey& found) {
+  const ReadingOptions& options = intake.options;
+  if (found.files.size() < kFewestMembers * kFewestPacks || !options.encoding.empty() || !options.filename.empty() ||
+      options.all_varchar || intake.source.in_place || intake.site.parts.folder().native().contains('=')) {
+    return {};
+  }
+  const std::size_t most = std::min(found.files.size() / kFewestPacks, kMostMembers);
+  std::vector<std::vector<Candidate>> groups;
+  std::int64_t bytes = 0;
+  for (const Candidate& candidate : candidates_in(intake, found)) {
+    if (groups.empty() || groups.back().size() == most || bytes >= kLargestPack) {
+      groups.emplace_back();
+      bytes = 0;
+    }
+    groups.back().push_back(candidate);
+    bytes += candidate.look.stamp->bytes;
+  }
+  std::erase_if(groups, [](const auto& group) { return group.size() < kFewestMembers; });
+
+  std::vector<std::vector<Pack>> packed(groups.size());
+  parallel_for(groups.size(), intake.site.engine.threads(), [&](std::size_t i) {
+    Packer packer(intake);
+    for (const Candidate& candidate : groups[i]) packer.add(candidate);
+    packer.close();
+    packed[i] = std::move(packer.packs);
+  });
+  return {std::from_range, std::views::join(packed) | std::views::as_rvalue};
+}
+
+}  // namespace headrace::sources
