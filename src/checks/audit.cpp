@@ -54,8 +54,12 @@ class Auditor {
   Findings run() {
     count();
     sift();
+    // Rows that are rejected are not sifted, and a query would be misled by those that should have gone.
+    const bool is_sifted =
+        findings_.passed ||
+        !std::ranges::contains(findings_.verdict.violations, OnViolation::Quarantine, &store::Violation::response);
     for (const Rule& rule : rules_) {
-      if (rule.is(Demand::Query) && rejecting(findings_.verdict) == nullptr) blaming(rule, [&] { run_query(rule); });
+      if (rule.is(Demand::Query) && is_sifted) blaming(rule, [&] { run_query(rule); });
     }
     for (std::size_t i = 0; i < parts().size(); ++i) {
       parts()[i].tallies.clear();

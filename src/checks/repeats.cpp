@@ -5,7 +5,7 @@
 #include "base/fmt.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "checks/bitmap.hpp"
+#include "checks/distinct.hpp"
 #include "checks/overlap.hpp"
 #include "checks/tally.hpp"
 
@@ -21,23 +21,35 @@ struct Group {
   bool had_repeats = false;
 };
 
-bool bitmap_clears(const Subject& subject, const Rule& rule, const Group& group) {
-  const std::int64_t rows = subject.of(group.suspects).rows();
-  if (rule.columns.size() > 1 || !is_whole_number(rule.columns[0]) || rows < kFewRows) return false;
-  const std::string key = rule.key();
+/// The least and the greatest key of the suspects, if a bitmap suits those.
+std::optional<std::pair<std::int64_t, std::int64_t>> dense_range(const Subject& subject, const Rule& rule,
+                                                                 const Group& group) {
+  if (rule.columns.size() > 1 || !is_whole_number(rule.columns[0])) return std::nullopt;
   const engine::TextRow bounds =
-      subject.ask(subject.select(fmt("min({0})::VARCHAR, max({0})::VARCHAR", key), group.suspects)).at(0);
-  if (!bounds[0]) return true;
-  const std::int64_t least = std::stoll(*bounds[0]);
-  const std::int64_t most = std::stoll(bounds[1].value());
-  if (!fits_a_bitmap(least, most, subject.of(group.all).rows())) return false;
-  std::string keys = subject.select(key + "::BIGINT", group.suspects, rule.suspect);
-  if (!group.others.empty()) {
-    keys += " UNION ALL " + subject.select(key + "::BIGINT", group.others,
-                                           fmt("{} AND {} BETWEEN {} AND {}", rule.suspect, key, least, most));
-  }
+      subject.ask(subject.select(fmt("min({0})::VARCHAR, max({0})::VARCHAR", rule.key()), group.suspects)).at(0);
+  const std::pair<std::int64_t, std::int64_t> range(std::stoll(bounds[0].value_or("0")),
+                                                    std::stoll(bounds[1].value_or("0")));
+  return is_dense(range.first, range.second, subject.of(group.all).rows()) ? std::optional(range) : std::nullopt;
+}
+
+bool is_proved_clear(const Subject& subject, const Rule& rule, const Group& group) {
+  const std::int64_t rows = subject.of(group.suspects).rows();
+  if (rows < kFewRows) return false;
+  const std::string key = rule.key();
   engine::Connection connection(subject.engine);
-  return are_distinct(connection, keys, least, most);
+  if (const auto range = dense_range(subject, rule, group)) {
+    const auto [least, most] = *range;
+    std::string keys = subject.select(key + "::BIGINT", group.suspects, rule.suspect);
+    if (!group.others.empty()) {
+      keys += " UNION ALL " + subject.select(key + "::BIGINT", group.others,
+                                             fmt("{} AND {} BETWEEN {} AND {}", rule.suspect, key, least, most));
+    }
+    return are_distinct_between(connection, keys, least, most);
+  }
+  // Where most keys are old, a join against the few new ones does less. Hashes know nothing of collations.
+  const std::int64_t all = subject.of(group.all).rows();
+  return 4 * rows >= all && std::ranges::none_of(rule.columns, &engine::Column::collated) &&
+         are_distinct_hashes(connection, subject.select(fmt("hash(hash({}))", key), group.all, rule.suspect), all);
 }
 
 std::string repeated_keys(const Subject& subject, const Rule& rule, const Group& group) {
@@ -52,7 +64,7 @@ std::string repeated_keys(const Subject& subject, const Rule& rule, const Group&
 
 bool is_clear(const Subject& subject, const Rule& rule, const Group& group) {
   return !group.had_repeats &&
-         (bitmap_clears(subject, rule, group) ||
+         (is_proved_clear(subject, rule, group) ||
           subject.ask(fmt("SELECT 'yes' FROM ({}) LIMIT 1", repeated_keys(subject, rule, group))).empty());
 }
 

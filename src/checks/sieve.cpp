@@ -97,6 +97,9 @@ Version flag_rows(const Subject& subject, const std::vector<Count*>& broken, std
 
 Version pass_rows(const Subject& subject, const std::vector<Count*>& quarantining, std::vector<PartAudit>& audits) {
   const auto write = [&](std::size_t part, const std::vector<Term>& terms) {
+    if (const Version rows = subject.of({part}); subject.without)
+      return subject.without(rows,
+                             subject.select_from("*", placed_scan_sql(rows, subject.parts.folder()), any_of(terms)));
     return subject.write(subject.select("*", {part}, any_of(terms) + " IS NOT TRUE"), subject.ordered);
   };
   const Side side{&PartAudit::passed, &PartAudit::passed_by, write};

@@ -20,8 +20,13 @@ engine::Version Subject::of(const Positions& positions) const {
 }
 
 std::string Subject::select(const std::string& items, const Positions& positions, const std::string& condition) const {
+  return select_from(items, scan(of(positions)), condition);
+}
+
+std::string Subject::select_from(const std::string& items, const std::string& rows,
+                                 const std::string& condition) const {
   return fmt("({}SELECT {} FROM ({}) AS this WHERE {})", needs_this ? fmt("WITH this AS ({}) ", scan(version)) : "",
-             items, scan(of(positions)), condition);
+             items, rows, condition);
 }
 
 engine::Version Subject::write(const std::string& sql, bool in_order) const {

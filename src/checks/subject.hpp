@@ -26,6 +26,8 @@ struct Subject {
   std::function<std::vector<engine::TextRow>(const std::string&)> ask;
   /// Writes one part, which goes again unless the caller keeps it.
   std::function<engine::Version(const engine::Query&)> write_part;
+  /// If it is set: some parts without the rows that a query on their placed scan gives, by deletion lists.
+  std::function<engine::Version(const engine::Version&, const std::string&)> without;
   /// Some check's condition reads the whole table.
   bool needs_this = false;
 
@@ -34,6 +36,9 @@ struct Subject {
   /// `SELECT items` from the rows of those parts that meet `condition`, in a place where checks' SQL can stand.
   [[nodiscard]] std::string select(const std::string& items, const Positions& positions,
                                    const std::string& condition = "true") const;
+  /// The same, from any query for rows of the table.
+  [[nodiscard]] std::string select_from(const std::string& items, const std::string& rows,
+                                        const std::string& condition) const;
   /// Writes rows that have some of the table's columns.
   [[nodiscard]] engine::Version write(const std::string& sql, bool in_order = false) const;
   /// A row of `items`, which are aggregates that give text, for each of those parts.

@@ -13,7 +13,7 @@ std::vector<std::string> lines_on(const std::string& table, const workspace::Com
     const bool warns = violation.response == project::OnViolation::Warn;
     lines.push_back(fmt("{}: {}{}", warns ? "warning" : name_of(violation.response), checks::summary_of(violation),
                         violation.tolerated ? " (tolerated)" : ""));
-    lines.push_back("  as in " + checks::examples_of(violation));
+    lines.push_back("  as in " + checks::examples_of(violation, 1));
   }
   if (compliance.quarantined > 0)
     lines.push_back(

@@ -89,6 +89,12 @@ class CheckStep {
   }
 
   void apply(Verdict verdict, std::optional<Version> passed) {
+    // A check may have moved since the verdict was reached.
+    for (store::Violation& violation : verdict.violations) {
+      for (const project::Check& check : node_.header.contract.checks) {
+        if (check.name == violation.check) std::tie(violation.file, violation.line) = std::tie(check.file, check.line);
+      }
+    }
     if (const store::Violation* violation = checks::rejecting(verdict)) {
       Problem cause = checks::problem_of(entry_.name, *violation);
       entry_.rejection = {cause, entry_.version, std::move(verdict)};

@@ -7,6 +7,7 @@
 #include "engine/quote.hpp"
 #include "refresh/check_basis.hpp"
 #include "refresh/null_times.hpp"
+#include "refresh/thinning.hpp"
 
 namespace headrace::refresh {
 namespace {
@@ -27,7 +28,14 @@ class Inspection {
                  .engine = execution_.engine,
                  .parts = execution_.store.parts,
                  .ask = [&draft](const std::string& sql) { return draft.ask(sql); },
-                 .write_part = [&draft](const engine::Query& query) { return draft.write(query).version; }} {}
+                 .write_part = [&draft](const engine::Query& query) { return draft.write(query).version; }} {
+    const auto is_large = [&](const engine::Part& part) {
+      return part.rows >= execution_.definition.config.sizes.listed;
+    };
+    if (node_.kind == project::Kind::Table && !subject_.ordered &&
+        std::ranges::any_of(subject_.version.parts, is_large))
+      subject_.without = std::bind_front(without, std::ref(draft));
+  }
 
   checks::Findings run(const std::vector<std::size_t>& positions, store::Audit last,
                        const std::vector<Version>& strays) {

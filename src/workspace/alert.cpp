@@ -50,7 +50,11 @@ std::string section_on(const TableReport& table, const RunId& run) {
   if (cause && !is_by_check) text += fmt("Cause: {}\n\n", markdown_text(to_text(*cause)));
   for (const store::Violation& violation : compliance.violations) text += section_on(violation);
   if (!compliance.violations.empty()) {
-    const std::string rows = read::evidence_name(cause ? read::kViolations : read::kQuarantine, table.name);
+    const bool all_are_quarantined = std::ranges::all_of(compliance.violations, [](const store::Violation& violation) {
+      return violation.response == OnViolation::Quarantine;
+    });
+    const std::string rows =
+        read::evidence_name(all_are_quarantined ? read::kQuarantine : read::kViolations, table.name);
     text += fmt(
         "All the rows:\n\n{}\n",
         markdown_code_block(fmt("headrace query --run {} {}", run.text, shell_word("select * from " + rows)), "sh"));

@@ -1,5 +1,6 @@
 """Each kind of check finds the rows that break it, and `check` finds faults without rows."""
 
+import duckdb
 import pytest
 
 from tests.stories.checked import QUARANTINED, check_orders, declare_orders, flagged, land
@@ -260,3 +261,38 @@ def test_a_run_records_the_columns_that_were_gained_lost_or_retyped(project):
     assert changes(report, "v") == {("y", None, "INTEGER")}
     project.models(a="select 1 as x, 2 as y")
     assert ("z", "BOOLEAN", None) in changes(project.refresh(), "a")
+
+
+@pytest.mark.parametrize("key", ["n", "n * 1000003", "md5(n::varchar)", "-n / 7"])
+def test_one_repeat_among_many_keys_is_found_in_any_part(project, key):
+    def write(file, numbers):
+        path = project.write(f"data/{file}.parquet", b"")
+        duckdb.execute(f"copy (select {key} as id from ({numbers}) as t(n)) to '{path}'")
+
+    source = {"path": "data/*.parquet", "columns": {"id": {"unique": True}}}
+    project.configure(sources={"raw": {"events": source}})
+    write(1, "from range(70000) union all select 69999")
+    assert violations_of(project.refresh(exits=1)["sources"][0]) == {"unique(id)": 2}
+    write(1, "from range(70000)")
+    project.refresh()
+    for numbers in ("from range(69999, 140000)", "select 5"):
+        write(2, numbers)
+        assert violations_of(project.refresh(exits=1)["sources"][0]) == {"unique(id)": 2}
+        write(2, "from range(70000, 140000)")
+        project.refresh()
+
+
+def test_a_sample_only_warns_of_references_and_queries(project):
+    path = project.write("data/ids.parquet", b"")
+    duckdb.execute(f"copy (select range as id from range(20000)) to '{path}'")
+    project.configure(sources={"raw": {"ids": "data/ids.parquet"}})
+    check_orders(
+        project,
+        "select range as id from range(100)",
+        columns={"id": {"references": "raw.ids.id", "on_violation": "quarantine"}},
+        checks=[{"name": "whole", "query": "select count(*) as n from raw.ids having n < 20000"}],
+    )
+    orders = project.json("preview").model("orders")
+    assert [each["on_violation"] for each in orders["violations"]] == ["warn", "warn"]
+    assert orders["rows"] == 100
+    assert violations_of(project.json("preview", "--full").model("orders")) == {}

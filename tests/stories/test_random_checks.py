@@ -1,6 +1,7 @@
 """After each random change, passed and quarantined rows must be what plain DuckDB says they are.
 
-HEADRACE_SEEDS=100:200 runs other seeds. An odd seed has parts large enough for every shortcut.
+HEADRACE_SEEDS=100:200 runs other seeds. An odd seed has parts large enough for every shortcut,
+and each second pair of seeds has deletion lists.
 """
 
 import json
@@ -27,6 +28,7 @@ CHECKS = {
     ),
     "min(v)": ("v", {"min": "$floor"}, "v < {floor}"),
     "unique(id)": ("id", {"unique": True}, "count(id) over (partition by id) > 1"),
+    "unique(code)": ("code", {"unique": True}, "count(code) over (partition by code) > 1"),
     "pair": (
         None,
         {"unique": ["k", "code"], "where": "v % 2 = 0"},
@@ -45,6 +47,8 @@ class World:
         self.files = {}
         self.count = 0
         self.limits = {}
+        if seed % 4 > 1:
+            project.configure(incremental={"compare_from": 4, "deletion_lists_from": 4})
         project.models(
             by_kind="select k, count(*) as n, sum(v)::bigint as v from checked group by k"
         )

@@ -14,6 +14,8 @@ from tests.stories.checked import (
 )
 from tests.stories.project import with_header
 
+# No table can be read under this limit.
+NO_ENGINE = ["--memory-limit", "1KB"]
 KEEP_NOTHING = dict.fromkeys(["newest", "daily_days", "manual_days", "failed_tables_days"], 0)
 
 
@@ -54,7 +56,7 @@ def test_hold_keeps_the_last_accepted_version_for_as_long_as_the_cause_stands(or
     accepted = orders.refresh().model("orders")["version"]
     land(orders, 4, (4, -4))
     for unchanged in (False, True):
-        report = orders.refresh(exits=HELD)
+        report = orders.refresh(*(NO_ENGINE if unchanged else []), exits=HELD)
         assert (report["outcome"], report["unchanged"]) == ("held", unchanged)
         assert report.having(action="held", version=accepted) == {"orders"}
     assert orders.rows("from total, count") == [(6, 4)]
@@ -110,7 +112,7 @@ def test_quarantine_shares_clean_parts_and_corrected_rows_leave(orders):
     orders.run("gc")
     orders.run("verify")
     files = orders.stored_files()
-    report = orders.refresh(exits=QUARANTINED)
+    report = orders.refresh(*NO_ENGINE, exits=QUARANTINED)
     assert (report["outcome"], report["unchanged"]) == ("quarantined", True)
     assert orders.stored_files() == files
     assert orders.json("status").model("orders")["quarantined"] == 1
@@ -269,3 +271,14 @@ def test_rows_without_a_time_follow_on_violation(project, response, exits):
     events(2, "2026-05-07,2")
     assert violations(project.refresh().model("daily")) == {}
     assert project.value("select sum(amount)::int from daily") == 7
+
+
+def test_a_large_part_with_a_bad_row_is_not_written_again(project):
+    sql = "select range as id, if(range = 7, -1, 1) as amount from range(60000)"
+    check_orders(project, sql, on_violation="warn")
+    project.refresh()
+    whole = project.parts("orders")
+    check_orders(project, sql, on_violation="quarantine")
+    project.refresh(exits=QUARANTINED)
+    assert project.parts("orders") == whole
+    assert project.rows("select count(*), min(amount) from orders") == [(59999, 1)]
