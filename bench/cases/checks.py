@@ -50,7 +50,7 @@ def checks_case(folder: Path, settings: Settings, rows: int = 10_000_000) -> str
             at_most(f"{step.value}: time with checks over time without", checked / plain, MOST)
         )
     description = (
-        "The staging models of `heavy` alone. The events have `not_null`, `unique`, `values`, `min` "
-        "and `references`, or no check; then one day is added, and one is replaced."
+        "The staging models of `heavy` alone. The events have `not_null`, `unique`, `values`, "
+        "`min` and `references`, or no check; then one day is added, and one is replaced."
     )
     return section(description, results_table(results), verdicts)

@@ -158,6 +158,7 @@ void Findings::add(const Subject& subject, store::Violation violation, const Ver
       violation.columns.push_back(column.name);
   }
   std::vector<std::string> cells;
+  cells.reserve(violation.columns.size());
   for (const std::string& name : violation.columns) {
     cells.push_back(fmt("CASE WHEN length({0}) > 80 THEN left({0}, 79) || '…' ELSE {0} END",
                         fmt("CAST({} AS VARCHAR)", engine::quote_name(name))));

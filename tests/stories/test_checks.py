@@ -55,7 +55,8 @@ def test_each_column_rule_quarantines_exactly_the_rows_that_break_it(project):
 
 def test_a_row_is_quarantined_with_all_the_checks_that_it_broke(project):
     project.write("macros/m.sql", "create macro is_odd(n) as n % 2 = 1;")
-    rows = "(1, 1, 'paid', 5), (1, 1, 'paid', -2), (2, 1, 'draft', 1), (2, 1, 'draft', null), (3, null, 'paid', 4)"
+    rows = """(1, 1, 'paid', 5), (1, 1, 'paid', -2), (2, 1, 'draft', 1), (2, 1, 'draft', null),
+        (3, null, 'paid', 4)"""
     check_orders(
         project,
         f"from (values {rows}) as t(id, line, status, amount)",

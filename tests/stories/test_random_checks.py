@@ -61,7 +61,8 @@ class World:
 
     def write_file(self, number):
         chance, first = self.chance, number * self.size
-        rows = f"select range as id, range % 5 as k, range % 10 as v from range({first}, {first + self.size})"
+        last = first + self.size
+        rows = f"select range as id, range % 5 as k, range % 10 as v from range({first}, {last})"
         for _ in range(chance.choice([0, 0, 1, 3])):
             near = first + chance.randrange(4)
             key = chance.choice([near, near, chance.randrange(self.count) * self.size + 2, "null"])

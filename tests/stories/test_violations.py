@@ -137,8 +137,8 @@ def test_a_damaged_part_of_a_sifted_table_is_written_again(orders):
 
 
 def test_quarantine_keeps_the_order_and_types_of_the_rest(project):
-    sql = """select range as id, range % 3 - 1 as amount, 2::hugeint ** 2 as big, interval 1 day as span,
-        null as nothing, 'x' as failed_checks from range(9) order by id desc"""
+    sql = """select range as id, range % 3 - 1 as amount, 2::hugeint as big,
+        interval 1 day as span, null as nothing, 'x' as failed_checks from range(9) order by id desc"""
     columns = {"amount": {"min": 0}, "id": {"references": "ids.id"}}
     project.models(ids="select range as id from range(1, 8)", plain=sql)
     check_orders(project, sql, columns=columns, on_violation="quarantine")
@@ -173,9 +173,8 @@ def test_a_source_quarantines_and_holds(orders):
 def test_a_parquet_source_in_partition_folders_is_sifted(project, in_place):
     for day in (1, 2):
         path = project.write(f"data/day={day}/a.parquet", b"")
-        duckdb.execute(
-            f"copy (select range - {day - 1} as n, interval 1 day as span from range(2)) to '{path}'"
-        )
+        rows = f"select range - {day - 1} as n, interval 1 day as span from range(2)"
+        duckdb.execute(f"copy ({rows}) to '{path}'")
     source = {"path": "data/**/*.parquet", "in_place": in_place, "columns": {"n": {"min": 0}}}
     project.configure(sources={"raw": {"events": source | {"on_violation": "quarantine"}}})
     project.refresh(exits=QUARANTINED)
