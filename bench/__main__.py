@@ -21,6 +21,7 @@ from bench.cases import (
     memory,
     peers,
     query,
+    review,
     scale,
 )
 from bench.contenders.peer import Peer
@@ -51,6 +52,8 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "landing-csv": partial(landing.files_case, "csv"),
     "landing-postgres": landing.postgres_case,
     "landing-unchanged": landing.unchanged_case,
+    "plan": review.plan_case,
+    "diff": review.diff_case,
     "keyed": keyed.keyed_case,
     "checks": checks.checks_case,
     "kinds-interval": kinds.interval_case,

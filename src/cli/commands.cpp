@@ -43,13 +43,13 @@ constexpr std::array kAreas{
 
 int exit_code_for(Refuses refuses, const Problem& problem) {
   if (problem.code == Code::ConfirmationRequired) return kFailed;
+  if (problem.code == Code::PatchConflict) return kFailed;
   if (problem.code == Code::Usage || problem.code == Code::NoProject || problem.file == project::kConfigFile)
     return kWrongUsage;
-  const bool workspace_is_at_fault =
-      std::ranges::contains(std::array{Code::Internal, Code::Storage, Code::Damaged, Code::WorkspaceTooNew,
-                                       Code::OutOfMemory, Code::RunExpired, Code::Cancelled, Code::Busy,
-                                       Code::UnknownPatch, Code::PatchState, Code::PatchConflict},
-                            problem.code);
+  const bool workspace_is_at_fault = std::ranges::contains(
+      std::array{Code::Internal, Code::Storage, Code::Damaged, Code::WorkspaceTooNew, Code::OutOfMemory,
+                 Code::RunExpired, Code::Cancelled, Code::Busy, Code::UnknownPatch, Code::PatchState},
+      problem.code);
   return refuses == Refuses::WorkingFiles && !workspace_is_at_fault ? kWrongUsage : kFailed;
 }
 

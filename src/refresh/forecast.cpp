@@ -8,9 +8,9 @@
 #include "base/text.hpp"
 #include "project/graph.hpp"
 #include "refresh/check_basis.hpp"
-#include "refresh/kept_version.hpp"
 #include "refresh/past.hpp"
 #include "refresh/planner.hpp"
+#include "refresh/precedent.hpp"
 #include "refresh/shared_table.hpp"
 #include "refresh/source_plan.hpp"
 #include "refresh/standings.hpp"
@@ -128,32 +128,19 @@ class Forecaster {
 
   void foresee_table(NodeIndex index, const std::optional<Version>& served) {
     const project::Node& node = execution_.definition.nodes[index];
-    const bool has_past = keeps_past(node.header.method);
-    const Entry* before = has_past ? execution_.slots[index].past : execution_.slots[index].before;
-    const std::optional<Version> current =
-        before != nullptr && before->computed() ? find_version(catalog_, *before->computed()) : std::nullopt;
-    store::KeyParts parts = key_parts_of(node, execution_.capture());
-    const bool is_same = current && before->key == key_of(parts);
-    const auto previous = current && !is_same ? find_result(catalog_, before->key.value()) : std::nullopt;
-    const std::vector<Difference> found = previous ? differences(previous->parts, parts) : std::vector<Difference>();
-
-    std::optional<Version> kept = current;
-    Match match = Match::Current;
-    if (!is_same && !(has_past && previous && found.empty())) {
-      store::KeyParts with_past = parts;
-      if (has_past) with_past.push_back(past_part(node.header.method, current, execution_.run.id));
-      kept = find_kept(execution_.store, key_of(with_past));
-      match = kept ? Match::Earlier : Match::None;
-    } else if (!execution_.store.parts.intact(*current)) {
-      match = Match::Damaged;
-    }
-    const Step step = plan_step({parts, match, previous ? &previous->parts : nullptr, execution_.request.everything,
-                                 [&](const std::string& identity) { return news_of(node, identity); }});
+    const Precedent precedent = find_precedent(execution_, index);
+    const auto previous = precedent.match == Match::Current ? std::nullopt : precedent.previous(catalog_);
+    const Match match = precedent.match;
+    const std::vector<Difference> found =
+        previous ? differences(previous->parts, precedent.parts) : std::vector<Difference>();
+    const Step step =
+        plan_step({precedent.parts, match, previous ? &previous->parts : nullptr, execution_.request.everything,
+                   [&](const std::string& identity) { return news_of(node, identity); }});
     Foreseen& model = nodes_[index];
-    model.reason = !current && match == Match::None ? "new" : step.reason;
+    model.reason = !precedent.current && match == Match::None ? "new" : step.reason;
     if (step.move == Move::Reuse) {
       if (step.reason.empty()) model.reason = "nothing that it reads changed";
-      return settle_checked(index, *kept, served);
+      return settle_checked(index, match == Match::Current ? *precedent.current : *precedent.earlier, served);
     }
     if (!execution_.request.everything && match == Match::None && needs_approval(execution_.definition, node, found)) {
       model.reason = waiting_reason(node, step.reason);
@@ -163,6 +150,7 @@ class Forecaster {
                             return is_uncertain(input_named(node, each.part().name));
                           });
     model.prospect = only_may ? Prospect::Maybe : Prospect::Run;
+    const Entry* before = precedent.before;
     const double seconds = before == nullptr ? 0 : step.move == Move::Compute ? before->full_seconds : before->seconds;
     if (seconds > 0) model.seconds = seconds;
   }

@@ -30,6 +30,7 @@ Match find_match(const Execution& execution, Method method, Precedent& precedent
   // An interval model's states are its rows without a time, which its checks need.
   const auto is_there = [&](const VersionId& id) { return find_intact(execution.store, id).has_value(); };
   if (method == Method::Interval && !std::ranges::all_of(result->memo.states, is_there)) return Match::None;
+  precedent.earlier_effort = result->effort;
   precedent.earlier = find_intact(execution.store, result->version);
   return precedent.earlier ? Match::Earlier : Match::None;
 }

@@ -19,6 +19,7 @@ struct Precedent {
   Match match = Match::None;
   /// Under `Match::Earlier`.
   std::optional<engine::Version> earlier;
+  store::Effort earlier_effort;
 
   /// How the current version came about.
   [[nodiscard]] std::optional<store::Result> previous(const store::Catalog& catalog) const;

@@ -47,8 +47,9 @@ class TableStep {
       return {};
     if (step.move == Move::Reuse) {
       reuse(precedent_.match == Match::Current ? *precedent_.current : *precedent_.earlier, step.reason);
+      if (precedent_.match == Match::Earlier) note(precedent_.earlier_effort);
     } else if (step.move == Move::TryShortcuts && is_cut_off()) {
-      record({precedent_.parts, current_->id(), previous_->run, previous_->reason, previous_->memo});
+      record({precedent_.parts, current_->id(), previous_->run, previous_->reason, previous_->memo, previous_->effort});
       reuse(*current_, "only columns that it does not use changed");
     } else {
       compute(step);
@@ -62,11 +63,13 @@ class TableStep {
  private:
   void start_entry() {
     if (keeps_past(node_.header.method)) entry_.past = {node_.header.method, node_.header.keying.key};
-    if (const store::Entry* before = precedent_.before) {
-      entry_.seconds = before->seconds;
-      entry_.full_seconds = before->full_seconds;
-      entry_.grows = before->grows;
-    }
+    if (const store::Entry* before = precedent_.before) note({before->seconds, before->full_seconds, before->grows});
+  }
+
+  void note(const store::Effort& effort) {
+    entry_.seconds = effort.seconds;
+    entry_.full_seconds = effort.full_seconds;
+    entry_.grows = effort.grows;
   }
 
   [[nodiscard]] Step plan() const {
@@ -125,13 +128,15 @@ class TableStep {
       share_equal_parts(update.version, *current_, build.query.ordered);
     }
     for (const Version& state : update.states) update.memo.states.push_back(keep(draft, state));
-    record({precedent_.parts, keep(draft, update.version), execution_.run.id, outcome.reason, std::move(update.memo)});
+    const double seconds = stopwatch.seconds();
+    const store::Effort effort{seconds, update.action == store::Action::Computed ? seconds : entry_.full_seconds,
+                               update.grows};
+    note(effort);
+    record({precedent_.parts, keep(draft, update.version), execution_.run.id, outcome.reason, std::move(update.memo),
+            effort});
     execution_.settle(index_, std::move(update.version));
     byproducts_.held = std::move(update.held);
     if (node_.header.method == Method::Interval) byproducts_.strays = std::move(update.states);
-    entry_.seconds = stopwatch.seconds();
-    if (update.action == store::Action::Computed) entry_.full_seconds = entry_.seconds;
-    entry_.grows = update.grows;
   }
 
   [[nodiscard]] bool is_small() const {

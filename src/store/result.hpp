@@ -67,6 +67,15 @@ struct Memo {
   }
 };
 
+/// As in `Entry`, for a run that takes a version which another one computed.
+struct Effort {
+  double seconds = 0;
+  double full_seconds = 0;
+  bool grows = false;
+
+  auto fields(this auto& self) { return std::tie(self.seconds, self.full_seconds, self.grows); }
+};
+
 /// The knowledge that a run key gives a version.
 struct Result {
   KeyParts parts;
@@ -75,8 +84,11 @@ struct Result {
   RunId run;
   std::string reason;
   Memo memo;
+  Effort effort;
 
-  auto fields(this auto& self) { return std::tie(self.parts, self.version, self.run, self.reason, self.memo); }
+  auto fields(this auto& self) {
+    return std::tie(self.parts, self.version, self.run, self.reason, self.memo, self.effort);
+  }
 };
 
 }  // namespace headrace::store

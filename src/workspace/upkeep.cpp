@@ -8,6 +8,7 @@
 #include "refresh/turn.hpp"
 #include "store/objects.hpp"
 #include "store/runs.hpp"
+#include "workspace/checkout.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -49,7 +50,8 @@ store::Collection collect_garbage(Workspace& workspace, bool dry_run, const Canc
   if (store == nullptr) return {};
   const auto turn = refresh::wait_for_turn(store->leases, [&] { return cancellation.requested(); }, listener);
   cancellation.check();
-  return collect(*store, turn.value(), workspace.config(), workspace.now(), dry_run);
+  // Working files that are behind may keep less than the newest release does.
+  return collect(*store, turn.value(), next_to_run(workspace).project.config(), workspace.now(), dry_run);
 }
 
 Verification verify(Workspace& workspace) {

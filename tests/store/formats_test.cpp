@@ -37,7 +37,8 @@ TEST(StoredFormat, OfAVersion) {
 
 TEST(StoredFormat, OfAResult) {
   expect_stored_as(Result{{{Aspect::Input, "a", {1, 2}, VersionId{{3, 4}}}}, {{5, 6}}, {"r"}, "why"},
-                   "95919404a16192010292030492050691a172a37768799692000090920000909094920000909090");
+                   "96919404a16192010292030492050691a172a37768799692000090920000909094920000909090"
+                   "93cb0000000000000000cb0000000000000000c2");
 }
 
 TEST(StoredFormat, OfAManifest) {

@@ -39,6 +39,19 @@ TEST_F(Retention, KeepsTheNewestThirtyChangesHoweverOld) {
   EXPECT_EQ(kept(), expected);
 }
 
+TEST_F(Retention, KeepsTheNewestThreePreviewsForAWeekAndTheirFailuresTakeNoPlace) {
+  policy.newest = 1;
+  add(1h, State::Failed).preview.emplace();
+  add(2 * kDay, State::Failed).preview.emplace();
+  for (const int days : {3, 4, 5, 6}) add(days * kDay).preview.emplace();
+  add(7 * kDay);
+  add(8 * kDay, State::Failed).preview.emplace();
+  EXPECT_EQ(kept(), (Keeps{Tables, Record, Tables, Tables, Tables, Nothing, Tables, Nothing}));
+  runs.clear();
+  add(7 * kDay).preview.emplace();
+  EXPECT_EQ(kept(), Keeps{Nothing});
+}
+
 TEST_F(Retention, UnchangedRunsAndReplaysTakeNoPlaceAmongTheNewest) {
   policy.newest = 1;
   add(1h).changed = false;

@@ -174,6 +174,15 @@ def test_files_that_have_the_patch_go_on_from_it(shop):
     assert shop.refresh()["release"] == "1.2"
 
 
+def test_gc_keeps_what_the_newest_release_says_to_keep(shop):
+    shop.configure(retention={"newest": 1, "daily_days": 0, "manual_days": 0})
+    shop.refresh("--var", "floor=0")
+    shop.configure(retention={"newest": 5})
+    propose(shop, "longer")
+    shop.run("patch", "publish", "longer")
+    assert shop.json("gc")["expired"] == []
+
+
 def test_only_force_undoes_a_patch(shop):
     propose(shop, "one", label=view("select 1 as one"))
     shop.run("patch", "publish", "one")

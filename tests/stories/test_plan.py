@@ -35,6 +35,12 @@ def test_a_plan_names_causes_and_what_may_be_cut_off(shop):
     assert plan.having(action="reuse", reason="not selected") == {"large", "total", "names"}
 
 
+def test_a_table_that_a_preview_computed_has_a_time(shop):
+    shop.json("preview", "--full")
+    assert shop.refresh().computed == set()
+    assert shop.json("plan", "--everything")["seconds"] > 0
+
+
 def test_a_plan_says_what_breaks(shop):
     shop.models(all_large=view("from large"))
     shop.refresh()
@@ -72,7 +78,7 @@ def test_a_plan_of_a_patch_leaves_out_the_working_files(shop):
 def test_after_random_edits_a_refresh_does_what_was_planned(shop):
     chance = random.Random(4)
     merge = {"kind": "merge", "key": ["id"]}
-    gate = {"columns": {"amount": {"max": 20}}, "on_violation": "warn"}
+    gate = {"columns": {"amount": {"max": 20}}, "on_violation": "quarantine"}
     edits = [
         lambda n: shop.configure(vars={"floor": 10 * n}),
         lambda n: shop.models(
@@ -81,6 +87,7 @@ def test_after_random_edits_a_refresh_does_what_was_planned(shop):
         lambda n: shop.models(shown=view(f"from large where id > {n}")),
         lambda n: shop.models(kept=with_header(f"from shown where id <> {n}", **merge)),
         lambda n: shop.models(gated=with_header(f"from orders where id <> {n}", **gate)),
+        lambda n: shop.models(after_gate=f"from gated where id > {n}"),
         lambda n: shop.models(stamped="select now() as at" if n == 0 else "select 1 as at"),
         lambda n: shop.write("data/orders.csv", f"id,customer,amount\n1,1,{n}\n2,1,15\n3,2,25\n"),
     ]
@@ -88,7 +95,8 @@ def test_after_random_edits_a_refresh_does_what_was_planned(shop):
         edit(1)
     for _ in range(14):
         plan = shop.json("plan")
-        report = shop.refresh()
+        report = shop.refresh(exits=None)
+        assert report["status"] == "complete"
         assert plan.having(action="reuse").isdisjoint(report.computed)
         # Work that an earlier run did on the same rows is found only once those rows are known.
         for name in plan.having(action="run") - report.computed:
@@ -97,4 +105,4 @@ def test_after_random_edits_a_refresh_does_what_was_planned(shop):
             )
         chance.choice(edits)(chance.randrange(3))
         if chance.random() < 0.25:
-            shop.json("preview", "--full")
+            shop.json("preview", "--full", exits=None)

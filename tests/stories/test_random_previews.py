@@ -1,34 +1,47 @@
 """Previews among random changes: they, and the refreshes that reuse them, equal plain DuckDB."""
 
-import functools
+import random
+from types import SimpleNamespace
 
 import duckdb
 import pytest
 
 from tests.stories.project import with_header
-from tests.stories.test_random_changes import World
+from tests.stories.random_queries import MACROS
+from tests.stories.random_world import World
+from tests.stories.test_random_changes import compare
+
+
+def reader_of(project, run):
+    return SimpleNamespace(rows=lambda sql: project.rows(sql, "--run", run))
 
 
 @pytest.mark.parametrize("seed", [11, 12])
 def test_full_previews_and_the_refreshes_after_them_are_right(project, seed):
-    world = World(project, seed)
-    rows = project.rows
+    chance = random.Random(seed)
+    worlds = [World(project, f"w{n}", chance) for n in range(4)]
+    project.configure(sources={world.name: world.paths() for world in worlds})
+    project.configure(retention={"previews": 0})
+    if seed % 2:
+        project.configure(incremental={"compare_from": 1, "deletion_lists_from": 4})
+    project.write("macros/all.sql", MACROS)
+    plain = duckdb.connect(config={"threads": 1, "enable_external_file_cache": False})
+    plain.execute(MACROS)
     project.refresh()
-    for _ in range(8):
-        world.change()
-        preview = project.json("preview", "--full")["run"]
-        project.rows = functools.partial(lambda run, sql: rows(sql, "--run", run), preview)
-        world.compare()
-        project.rows = rows
-
-        if world.chance.random() < 0.3:
-            project.run("gc")
-        goes_on = world.chance.random() < 0.3
-        if goes_on:
+    for _ in range(6):
+        for world in worlds:
             world.change()
+        preview = project.json("preview", "--full")["run"]
+        compare(reader_of(project, preview), plain, worlds)
+
+        goes_on = chance.random() < 0.3
+        if goes_on:
+            chance.choice(worlds).change()
         computed = project.refresh().computed
         assert goes_on or computed == set()
-        world.compare()
+        if chance.random() < 0.5:
+            assert preview in project.json("gc")["expired"]
+        compare(project, plain, worlds)
 
 
 def test_a_sampled_preview_beside_production_equals_the_models_on_its_sample(project, tmp_path):
