@@ -120,7 +120,7 @@ void check_used_columns(Execution& execution, NodeIndex reader, NodeIndex input)
   engine::Connection connection(execution.engine);
   const auto used = compile::provenance_of(connection, definition, definition.nodes[reader], execution.schema_of())
                         .transform([](const sql::Provenance& provenance) { return provenance.used(); });
-  const engine::Schema& schema = execution.schema_of()(input);
+  const engine::Schema& schema = execution.slots[input].version->schema;
   const auto is_used = [&](const std::string& name) {
     const engine::Column* column = find_column(schema, name);
     return column != nullptr && (!used || used->contains({std::to_string(input), column->name}));
