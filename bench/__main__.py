@@ -23,6 +23,7 @@ from bench.cases import (
     query,
     review,
     scale,
+    unit_tests,
 )
 from bench.contenders.peer import Peer
 from bench.settings import CONTENDERS, Settings
@@ -54,6 +55,7 @@ CASES: dict[str, Callable[[Path, Settings], str]] = {
     "landing-unchanged": landing.unchanged_case,
     "plan": review.plan_case,
     "diff": review.diff_case,
+    "unit-tests": unit_tests.unit_tests_case,
     "keyed": keyed.keyed_case,
     "checks": checks.checks_case,
     "kinds-interval": kinds.interval_case,

@@ -94,7 +94,8 @@ def unit_tests_case(folder: Path, settings: Settings, count: int = TESTS) -> str
     seconds = {name: median_seconds(runs) for name, runs in samples.items()}
     ours = seconds.pop(Headrace.name, None)
     return section(
-        f"{count} unit tests of filters, groupings and joins. All passed in every tool. dbt has its "
+        f"{count} unit tests of filters, groupings and joins. All passed in every tool. dbt has "
+        "its "
         "tables built and its parse kept; Headrace starts from the files alone.",
         table(
             ["Tool", *TIMING_COLUMNS], ([name, *timing_cells(samples[name])] for name in samples)

@@ -48,7 +48,7 @@ int exit_code_for(Refuses refuses, const Problem& problem) {
     return kWrongUsage;
   const bool workspace_is_at_fault = std::ranges::contains(
       std::array{Code::Internal, Code::Storage, Code::Damaged, Code::WorkspaceTooNew, Code::OutOfMemory,
-                 Code::RunExpired, Code::Cancelled, Code::Busy, Code::UnknownPatch, Code::PatchState},
+                 Code::RunExpired, Code::Cancelled, Code::Busy, Code::UnknownPatch, Code::PatchState, Code::Withdrawn},
       problem.code);
   return refuses == Refuses::WorkingFiles && !workspace_is_at_fault ? kWrongUsage : kFailed;
 }

@@ -21,6 +21,7 @@ std::string as_text(const std::vector<Setting>& settings) {
   Grid grid{{{"setting"}, {"key"}, {"layers"}, {"description"}}};
   for (const Setting& setting : settings) {
     std::vector<std::string> layers;
+    layers.reserve(setting.layers.size());
     for (const Layer& layer : setting.layers)
       layers.push_back(
           fmt("{}{}{} ({})", name_of(layer.level), layer.holder.empty() ? "" : " ", layer.holder, layer.rows.size()));

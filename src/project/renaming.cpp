@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "project/yaml_renaming.hpp"
 
 namespace headrace::project {
@@ -24,10 +25,13 @@ std::string edited(std::string_view bytes, Edits edits) {
 }
 
 /// What the SQL around a node, or planned inside it, may make of either name.
-std::vector<sql::Renaming> in_context(const Definition& definition, const sql::Renaming& renaming) {
+std::vector<sql::Renaming> in_context(const Definition& definition, const sql::Renaming& renaming,
+                                      const std::set<std::string>& shadowed) {
   std::vector<sql::Renaming> renamings(definition.nodes.size(), renaming);
   for (NodeIndex i = 0; i < renamings.size(); ++i) {
     const Node& node = definition.nodes[i];
+    for (const NodeIndex input : node.inputs)
+      renamings[i].keep_alias |= shadowed.contains(lower(definition.nodes[input].name));
     for (const NodeIndex index : node.inlined) {
       const Node& macro = definition.nodes[index];
       if (macro.kind != Kind::Macro) continue;
@@ -40,8 +44,8 @@ std::vector<sql::Renaming> in_context(const Definition& definition, const sql::R
 
 }  // namespace
 
-Rewrite rewrite_references(engine::Connection& connection, const Definition& definition,
-                           const sql::Renaming& renaming) {
+Rewrite rewrite_references(engine::Connection& connection, const Definition& definition, const sql::Renaming& renaming,
+                           const std::set<std::string>& shadowed) {
   Rewrite rewrite;
   std::map<std::string, Edits> edits;
   const auto in_yaml = [&](const std::string& file, std::string_view text, std::size_t offset, YamlRole role) {
@@ -50,7 +54,7 @@ Rewrite rewrite_references(engine::Connection& connection, const Definition& def
       edits[file].push_back(std::move(edit));
     }
   };
-  const std::vector<sql::Renaming> renamings = in_context(definition, renaming);
+  const std::vector<sql::Renaming> renamings = in_context(definition, renaming, shadowed);
   for (NodeIndex i = 0; i < renamings.size(); ++i) {
     const Node& node = definition.nodes[i];
     if (is_landed(node.kind) || node.own_text) continue;

@@ -18,7 +18,10 @@ struct Rewrite {
   std::set<std::string> retitled;
 };
 
-/// Rewrites every use of a model's name: in SQL, in headers, in headrace.yaml and in unit tests. Writes nothing.
-Rewrite rewrite_references(engine::Connection& connection, const Definition& definition, const sql::Renaming& renaming);
+/// Rewrites every use of a model's name: in SQL, in headers, in headrace.yaml and in unit tests. `shadowed` has the
+/// lower-case names of the tables with a nested column of that name, whose fields SQL names just as it would the
+/// model's columns. Writes nothing.
+Rewrite rewrite_references(engine::Connection& connection, const Definition& definition, const sql::Renaming& renaming,
+                           const std::set<std::string>& shadowed);
 
 }  // namespace headrace::project

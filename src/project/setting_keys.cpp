@@ -3,6 +3,7 @@
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "project/remote.hpp"
 #include "project/row_text.hpp"
 #include "project/settings.hpp"
 #include "project/yaml.hpp"
@@ -76,22 +77,29 @@ void read_settings(const Yaml& yaml, Config& config) {
   });
 }
 
+std::optional<Problem> misfit_of(const Setting& setting, const Layer& layer) {
+  Rows rows = layer.rows;
+  for (Row& row : rows)
+    std::erase_if(row.cells, [&](const auto& cell) { return find_column(setting.columns, cell.first) == nullptr; });
+  try {
+    check_layer(setting, rows);
+    return std::nullopt;
+  } catch (const Error& error) {
+    const std::string option = layer.level == Level::Person ? " --personal"
+                               : layer.level == Level::Team ? " --team " + layer.holder
+                                                            : "";
+    return Problem{Code::InvalidValue,
+                   fmt("a stored row does not fit {0}: {1}; set it again, or run `headrace settings unset {0}{2}`",
+                       setting.table, error.problem().message, option)};
+  }
+}
+
 void check_layers(Config& config) {
   for (const Setting& setting : config.settings) {
     for (const Layer& layer : setting.layers) {
       if (layer.level != Level::Project && layer.level != Level::Team) continue;
-      Rows rows = layer.rows;
-      for (Row& row : rows)
-        std::erase_if(row.cells, [&](const auto& cell) { return find_column(setting.columns, cell.first) == nullptr; });
-      try {
-        check_layer(setting, rows);
-      } catch (const Error& error) {
-        config.problems.push_back(
-            {Code::InvalidValue,
-             fmt("a stored row no longer fits {0}: {1}; set it again, or run `headrace settings unset {0}{2}`",
-                 setting.table, error.problem().message, layer.holder.empty() ? "" : " --team " + layer.holder),
-             kConfigFile, setting.line});
-      }
+      if (const auto fault = misfit_of(setting, layer))
+        config.problems.push_back({fault->code, fault->message, kConfigFile, setting.line});
     }
   }
 }
@@ -113,12 +121,13 @@ void add_directories(Config& config) {
   const auto unless_empty = [](const std::string& text) { return text.empty() ? Cell() : Cell{text}; };
   for (const DeclaredSource& declared : config.sources) {
     const Source& source = declared.source;
-    sources.layers.front().rows.push_back({{{"project", {config.name}},
-                                            {"name", {source.name}},
-                                            {"kind", {"files"}},
-                                            {"path", unless_empty(join(source.paths))},
-                                            {"time_column", unless_empty(source.time_column)},
-                                            {"optional", {source.optional ? "true" : "false"}}}});
+    sources.layers.front().rows.push_back(
+        {{{"project", {config.name}},
+          {"name", {source.name}},
+          {"kind", {std::string(source.remote ? name_of(source.remote->origin) : "files")}},
+          {"path", unless_empty(join(source.paths))},
+          {"time_column", unless_empty(source.time_column)},
+          {"optional", {source.optional ? "true" : "false"}}}});
   }
   config.settings.push_back(std::move(sources));
 }

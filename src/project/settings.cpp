@@ -34,9 +34,12 @@ std::string listed(std::vector<std::string> names) {
   return join(names);
 }
 
-std::string top_layer_of(const Setting& setting, const std::string& group) {
-  return fmt("QUALIFY row_number() OVER (PARTITION BY {}{}{} ORDER BY s.{} DESC) = 1", group,
-             setting.key.empty() ? "" : ", ", listed(setting.key), kLevel);
+/// A join that drops each row `s` which a higher one of `layers` overrides. Unlike with a window function, it can be
+/// proven to give the same rows each time, which a reader needs in order to be updated from the change.
+std::string unless_overridden(const Setting& setting, const std::string& layers) {
+  std::string sql = fmt("ANTI JOIN ({0}) AS higher ON higher.{1} > s.{1}", layers, kLevel);
+  for (const std::string& name : setting.key) sql += fmt(" AND higher.{0} = s.{0}", engine::quote_name(name));
+  return sql;
 }
 
 Node view_node(const Setting& setting, const std::string& table, std::string sql) {
@@ -68,9 +71,10 @@ std::string setting_sql(const Setting& setting, const Viewer& viewer, bool with_
   const auto is_seen = [&](const Layer& layer) { return viewer.sees(layer) && !layer.rows.empty(); };
   if (!with_level && std::none_of(setting.layers.begin() + 1, setting.layers.end(), is_seen))
     return rows_sql(setting.layers.front().rows, setting.columns);
+  const std::string layers = layers_sql(setting, is_seen);
   return fmt("SELECT {}{} FROM ({}) AS s {}", listed(names_of(setting.columns)),
-             with_level ? fmt(", ['default', 'project', 'team', 'person'][s.{} + 1] AS layer", kLevel) : "",
-             layers_sql(setting, is_seen), top_layer_of(setting, "true"));
+             with_level ? fmt(", ['default', 'project', 'team', 'person'][s.{} + 1] AS layer", kLevel) : "", layers,
+             unless_overridden(setting, layers));
 }
 
 std::string by_team_sql(const Setting& setting) {
@@ -78,10 +82,11 @@ std::string by_team_sql(const Setting& setting) {
   for (const Layer& layer : setting.layers) {
     if (layer.level == Level::Team && !layer.rows.empty()) teams.push_back({{{"team", Cell{layer.holder}}}});
   }
-  return fmt("SELECT t.team, {} FROM ({}) AS t JOIN ({}) AS s ON s.{} IN ('', t.team) {}",
-             listed(names_of(setting.columns)), rows_sql(teams, {{"team", "VARCHAR"}}),
-             layers_sql(setting, [](const Layer& layer) { return layer.level != Level::Person; }), kHolder,
-             top_layer_of(setting, "t.team"));
+  const std::string layers = layers_sql(setting, [](const Layer& layer) { return layer.level != Level::Person; });
+  return fmt(
+      "SELECT t.team, {0} FROM ({1}) AS t JOIN ({2}) AS s ON s.{3} IN ('', t.team) {4} AND higher.{3} IN ('', t.team)",
+      listed(names_of(setting.columns)), rows_sql(teams, {{"team", "VARCHAR"}}), layers, kHolder,
+      unless_overridden(setting, layers));
 }
 
 void add_setting_nodes(const Config& config, std::vector<Node>& nodes) {

@@ -37,7 +37,10 @@ std::string setting_sql(const Setting& setting, const Viewer& viewer, bool with_
 /// A query for the rows that each team with a layer sees, after a column `team`.
 std::string by_team_sql(const Setting& setting);
 
-/// Adds to the config's problems each row of a project's or team's layer that no longer fits the columns or the key.
+/// What is wrong with a stored layer, if the columns or the key have changed under it.
+std::optional<Problem> misfit_of(const Setting& setting, const Layer& layer);
+
+/// Adds to the config's problems those of the layers that stored models see.
 void check_layers(Config& config);
 
 /// Adds a view for each setting, and for each directory and `_by_team` table that some SQL names.

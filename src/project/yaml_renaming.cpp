@@ -1,5 +1,6 @@
 #include "project/yaml_renaming.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "base/fmt.hpp"

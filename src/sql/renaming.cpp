@@ -37,6 +37,17 @@ std::size_t token_of(Tokens tokens, const TableUse& use) {
   throw Error(Code::SqlError, fmt("cannot rewrite this use of {0}; write it as FROM {0}", use.name), {}, use.line);
 }
 
+/// Whether the query knows another table, such as `raw.old` or `'new.csv'`, by either name.
+bool has_a_namesake(const Renaming& renaming, const Facts& facts) {
+  const auto is_either = [&](const std::string& name) {
+    return lower(name) == renaming.from || lower(name) == lower(renaming.to);
+  };
+  return std::ranges::any_of(facts.files, is_either, &FileUse::implied_alias) ||
+         std::ranges::any_of(facts.tables, [&](const TableUse& use) {
+           return !use.aliased && !renaming.is_named_by(use) && is_either(use.name);
+         });
+}
+
 /// Keeps the quotes, and any schema inside a text.
 Edit respelled(const Token& token, const Renaming& renaming) {
   if (token.kind == TokenKind::Word) return {token.offset, token.text.size(), renaming.to};
@@ -59,7 +70,8 @@ std::vector<Edit> edits_for(const Renaming& renaming, std::string_view text, con
   }
 
   const bool only_case_differs = lower(renaming.to) == renaming.from;
-  bool keeps_alias = renaming.keep_alias || std::ranges::contains(facts.title_qualifiers, renaming.from);
+  bool keeps_alias = renaming.keep_alias || std::ranges::contains(facts.title_qualifiers, renaming.from) ||
+                     has_a_namesake(renaming, facts);
   const bool has_implied_alias = std::ranges::any_of(uses, [](const auto& use) { return !use.second->aliased; });
   std::vector<std::size_t> qualifiers;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -90,8 +102,14 @@ std::vector<Edit> edits_for(const Renaming& renaming, std::string_view text, con
       edit.text += fmt(" {} {}", std::ranges::contains(tokens, "FROM", &Token::text) ? "AS" : "as", token.text);
     edits.push_back(std::move(edit));
   }
-  for (const std::size_t at : has_implied_alias && !keeps_alias ? qualifiers : std::vector<std::size_t>())
-    edits.push_back(respelled(tokens[at], renaming));
+  for (const std::size_t at : has_implied_alias ? qualifiers : std::vector<std::size_t>()) {
+    if (!keeps_alias) {
+      edits.push_back(respelled(tokens[at], renaming));
+    } else if (at > 1 && tokens[at - 1].is(".")) {
+      throw Error(Code::SqlError, fmt("cannot rewrite this column; name it without '{}.'", tokens[at - 2].text), {},
+                  line_at(text, tokens[at].offset));
+    }
+  }
   return edits;
 }
 

@@ -19,6 +19,8 @@ void follow(const NameChange& change, Entry& entry) {
              .file = entry.file};
   } else {
     entry.name = entry.table = change.to;
+    const fs::path file = entry.file;
+    entry.file = file.parent_path() / (change.to + file.extension().string());
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/fmt.hpp"
 #include "base/temporary_folder.hpp"
+#include "base/text.hpp"
 #include "compile/keyed_schema.hpp"
 #include "engine/part_writer.hpp"
 #include "project/row_text.hpp"
@@ -43,6 +45,15 @@ store::Entry past_of(refresh::Execution& execution, const Cutout& cutout, const 
   return entry;
 }
 
+/// Unless the model goes on without them, rows that belong to no interval would stop it in a refresh too.
+void require_times(const project::Node& model, const std::vector<engine::Version>& strays) {
+  using enum project::OnViolation;
+  std::int64_t rows = 0;
+  for (const engine::Version& each : strays) rows += each.rows();
+  if (rows > 0 && model.header.contract.on_violation != Quarantine && model.header.contract.on_violation != Warn)
+    throw Error(Code::NullTime, fmt("the test leaves {} without a time, and so in no interval", counted(rows, "row")));
+}
+
 }  // namespace
 
 std::string rehearse(const Cutout& cutout, const Inputs& inputs, const Test& test, Timestamp now, store::Store& scratch,
@@ -62,7 +73,8 @@ std::string rehearse(const Cutout& cutout, const Inputs& inputs, const Test& tes
   refresh::Slot& slot = execution.slots.back();
   std::optional<store::Entry> past;
   if (cutout.past != nullptr && !cutout.past->rows.empty()) slot.past = &past.emplace(past_of(execution, cutout, test));
-  refresh::refresh_table(execution, cutout.index());
+  const refresh::Byproducts byproducts = refresh::refresh_table(execution, cutout.index());
+  require_times(cutout.model(), byproducts.strays.value_or(std::vector<engine::Version>()));
   return scan_sql(slot.version.value(), scratch.parts.folder());
 }
 

@@ -1,5 +1,6 @@
 #include "workspace/call.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "base/fmt.hpp"
@@ -69,6 +70,24 @@ void take_present_settings(const store::Catalog& catalog, read::Snapshot& snapsh
   }
 }
 
+/// The run's columns may be older or newer than a layer's rows.
+void require_fitting_layers(const store::Manifest& manifest, const std::set<std::uint32_t>& reached,
+                            const project::Viewer& viewer) {
+  for (const project::Setting& setting : manifest.settings) {
+    const auto reads = [&](const std::string& name) {
+      return std::ranges::any_of(reached, [&](std::uint32_t index) { return manifest.entries[index].name == name; });
+    };
+    const bool reads_own = reads(setting.name());
+    const bool reads_teams = reads(setting.name() + project::kByTeam);
+    for (const project::Layer& layer : setting.layers) {
+      const bool is_read = (reads_own && viewer.sees(layer)) || (reads_teams && layer.level != project::Level::Person);
+      if (const auto fault =
+              is_read && layer.level != project::Level::Default ? misfit_of(setting, layer) : std::nullopt)
+        throw Error(*fault);
+    }
+  }
+}
+
 }  // namespace
 
 read::Origin call_model(Workspace& workspace, const CallRequest& request, const read::Output& output) {
@@ -82,6 +101,7 @@ read::Origin call_model(Workspace& workspace, const CallRequest& request, const 
   read::Origin origin{.reads = read::Reads::Run};
   std::optional<store::Lease> unpinned_parts;
   if (is_live) take_present_settings(store.catalog, snapshot, reached, origin);
+  require_fitting_layers(snapshot.manifest, reached, request.viewer);
   if (snapshot.manifest.entries[query].fresh) {
     unpinned_parts.emplace(store.leases.hold_parts());
     take_newest_sources(store.catalog, snapshot, reached, origin);

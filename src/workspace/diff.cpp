@@ -96,7 +96,12 @@ Diff diff(Workspace& workspace, std::string_view before, std::string_view after,
     const Entry* entry = old.manifest.find(name);
     chosen.insert((entry != nullptr ? *entry : now.manifest.at(name)).identity());
   }
-  const auto is_chosen = [&](const Entry& entry) { return chosen.empty() || chosen.contains(entry.identity()); };
+  const store::Withdrawals& withdrawn = before == read::kLive ? old.withdrawn : now.withdrawn;
+  withdrawn.require_readable();
+  for (const std::string& identity : chosen) withdrawn.require_readable(identity);
+  const auto is_chosen = [&](const Entry& entry) {
+    return chosen.empty() ? !withdrawn.tables.contains(entry.identity()) : chosen.contains(entry.identity());
+  };
   Comparer comparer(workspace, now.manifest.timezone, examples, diff);
   const auto earlier = now.manifest.counterparts_in(old.manifest);
   for (std::size_t i = 0; i < earlier.size(); ++i) {

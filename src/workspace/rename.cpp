@@ -17,12 +17,12 @@
 #include "workspace/checkout.hpp"
 #include "workspace/file_swap.hpp"
 #include "workspace/names.hpp"
+#include "workspace/stored_sql.hpp"
 
 namespace headrace::workspace {
 namespace {
 
 using project::Definition;
-using project::Kind;
 
 void require_plain_name(engine::Connection& connection, const std::string& name) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
@@ -95,7 +95,7 @@ class Rename {
  private:
   void begin(const std::string& name, const std::string& schema) {
     answer_.from = name;
-    renaming_ = {.schema = lower(schema), .from = lower(name), .to = answer_.to, .keep_alias = is_a_column(name)};
+    renaming_ = {.schema = lower(schema), .from = lower(name), .to = answer_.to};
     if (name == answer_.to) throw Error(Code::Usage, fmt("{} has that name already", name));
     if (lower(answer_.to) == renaming_.from) return;
     if (find_table(manifests_, answer_.to) == nullptr &&
@@ -107,18 +107,20 @@ class Rename {
             answer_.to));
   }
 
-  /// `name.x` could then mean a field of that column.
-  [[nodiscard]] bool is_a_column(const std::string& name) const {
-    return !manifests_.empty() && std::ranges::any_of(manifests_.front().entries, [&](const store::Entry& entry) {
+  [[nodiscard]] std::set<std::string> shadowed_tables() const {
+    std::set<std::string> tables;
+    for (const store::Entry& entry :
+         manifests_.empty() ? std::span<const store::Entry>() : manifests_.front().entries) {
       const auto version = entry.version ? find_version(store_.catalog, *entry.version) : std::nullopt;
-      const engine::Column* column = version ? find_column(version->schema, name) : nullptr;
-      return column != nullptr && (column->type.contains('(') || column->type == "JSON");
-    });
+      const engine::Column* column = version ? find_column(version->schema, renaming_.from) : nullptr;
+      if (column != nullptr && (column->type.contains('(') || column->type == "JSON")) tables.insert(lower(entry.name));
+    }
+    return tables;
   }
 
   void rewrite(const project::Node& model) {
     const fs::path& root = workspace_.root();
-    const project::Rewrite rewrite = rewrite_references(connection_, before_, renaming_);
+    const project::Rewrite rewrite = rewrite_references(connection_, before_, renaming_, shadowed_tables());
     const fs::path file = fs::path(model.file).replace_filename(answer_.to + fs::path(model.file).extension().string());
     std::map<fs::path, std::string> files;
     answer_.files = {file};
@@ -155,45 +157,12 @@ class Rename {
   }
 
   void commit(const refresh::RenamedResults& results) {
-    store::NameChange change{.from = renaming_.from, .to = answer_.to, .sql = stored_sql()};
+    store::NameChange change{
+        .from = renaming_.from, .to = answer_.to, .sql = rewrite_stored_sql(store_.catalog, connection_, renaming_)};
     store_.database->transact(store::Access::DurableWrite, [&] {
       for (const store::Manifest& manifest : manifests_) results.carry_over(manifest, change.keys);
       change_name(store_.catalog, change);
     });
-  }
-
-  /// Of every kept run, since any of them may be pinned later.
-  std::map<Digest, std::string> stored_sql() {
-    std::set<Digest> ids;
-    each_kept_run(store_.catalog, [&](const store::Run& run) {
-      if (run.state == store::State::Complete) ids.insert(run.manifest.value());
-      return true;
-    });
-    std::map<Digest, std::string> texts;
-    for (const Digest& id : ids) {
-      const store::Manifest manifest = as_named_now(store_.catalog, load_manifest(store_.catalog, id));
-      const auto is_it = [&](std::uint32_t read) { return manifest.entries[read].identity() == renaming_.from; };
-      for (const store::Entry& entry : manifest.entries) {
-        if (entry.sql.empty() || std::ranges::none_of(entry.reads, is_it) || texts.contains(digest_of(entry.sql)))
-          continue;
-        texts[digest_of(entry.sql)] = rewritten(entry, manifest.entries[*std::ranges::find_if(entry.reads, is_it)]);
-      }
-    }
-    return texts;
-  }
-
-  /// As it is, if it cannot be rewritten: nobody can edit an old run, and it stays readable by its id.
-  std::string rewritten(const store::Entry& entry, const store::Entry& table) {
-    sql::Renaming renaming = renaming_;
-    renaming.schema = lower(table.schema);
-    renaming.qualify = entry.kind == Kind::Macro;
-    const sql::Facts facts = entry.kind == Kind::Macro ? sql::analyze_macros(connection_, entry.sql).at(0).facts
-                                                       : sql::analyze_query(connection_, entry.sql);
-    try {
-      return sql::splice(entry.sql, edits_for(renaming, entry.sql, facts));
-    } catch (const Error&) {
-      return entry.sql;
-    }
   }
 
   Workspace& workspace_;

@@ -91,9 +91,9 @@ def test_a_query_that_does_not_bind_is_not_published(shop):
 def test_a_fresh_query_reads_what_landed_after_the_live_run_and_says_so(shop):
     sql = "select (select count(*) from landed), (select count(*) from orders)"
     shop.models(landed=view("from raw.orders"), now=query(sql, fresh=True), then=query(sql))
-    shop.run("pin", shop.refresh()["run"])
-    shop.append("data/orders.csv", "4,2,99\n")
     shop.refresh()
+    shop.append("data/orders.csv", "4,2,99\n")
+    shop.run("sync")
     fresh = shop.json("call", "now")
     assert (fresh["rows"], fresh["reads"]) == ([[4, 3]], "sources")
     assert [source["name"] for source in fresh["sources"]] == ["raw.orders"]

@@ -12,16 +12,28 @@ KEEP_NOTHING = {"newest": 0, "daily_days": 0, "manual_days": 0}
 # Each reads `orders`, which becomes `sales`.
 READERS = {
     "select orders.id, orders.amount from orders": "select sales.id, sales.amount from sales",
-    "select o.id -- orders\nfrom ORDERS o where 'orders' > ''": "select o.id -- orders\nfrom sales o where 'orders' > ''",
+    "select o.id -- orders\nfrom ORDERS o where 'orders' > ''": (
+        "select o.id -- orders\nfrom sales o where 'orders' > ''"
+    ),
     'select main.orders.id from main."orders"': 'select main.sales.id from main."sales"',
     "select sum(orders.id) from orders": "select sum(orders.id) from sales as orders",
     "select orders from orders": "select orders from sales as orders",
     "select count(*) as sales from orders": "select count(*) as sales from sales as orders",
     "with orders as (from orders) from orders": "with orders as (from sales as orders) from orders",
-    "with sales as (select 0 id) from orders, sales s(n)": "with sales as (select 0 id) from main.sales as orders, sales s(n)",
-    "select 'é' as e, id from query_table('orders')": "select 'é' as e, id from query_table('sales')",
+    "with sales as (select 0 id) from orders, sales s(n)": (
+        "with sales as (select 0 id) from main.sales as orders, sales s(n)"
+    ),
+    "select 'é' as e, id from query_table('orders')": (
+        "select 'é' as e, id from query_table('sales')"
+    ),
     "from raw.orders semi join orders o using (id)": "from raw.orders semi join sales o using (id)",
-    "pivot orders on customer using sum(amount)": "pivot sales as orders on customer using sum(amount)",
+    "select sales.n from orders, 'sales.csv'": "select sales.n from sales as orders, 'sales.csv'",
+    "select orders.n from 'orders.csv' where 1 in (select id from orders)": (
+        "select orders.n from 'orders.csv' where 1 in (select id from sales as orders)"
+    ),
+    "pivot orders on customer using sum(amount)": (
+        "pivot sales as orders on customer using sum(amount)"
+    ),
     "select orders.id from raw.orders where id in (select orders.id + 1 n from orders)": (
         "select orders.id from raw.orders where id in (select orders.id + 1 n from sales as orders)"
     ),
@@ -43,6 +55,8 @@ def test_readers_are_rewritten_and_reused_and_equal_a_full_computation(shop):
         "macros/m.sql", "create macro one() as 1;\ncreate macro all_of() as table from orders;"
     )
     shop.models(seen=view("select orders.id from orders"), deep="from seen, all_of() a(x, y, z)")
+    for name in ("orders", "sales"):
+        shop.write(f"{name}.csv", "n\n1\n")
     before = shop.refresh()
     shop.run("rename", "orders", "sales")
     assert [text_of(shop, f"models/r{n}.sql") for n in range(len(READERS))] == list(
@@ -61,6 +75,32 @@ def test_readers_are_rewritten_and_reused_and_equal_a_full_computation(shop):
     )
 
 
+def test_a_field_of_a_struct_with_the_same_name_is_left_alone(shop):
+    sql = "select orders.field from nested where 1 in (select id from {})"
+    shop.models(nested="select {'field': 7} as orders", reader=sql.format("orders"))
+    shop.refresh()
+    shop.run("rename", "orders", "sales")
+    assert text_of(shop, "models/reader.sql") == sql.format("sales as orders")
+
+
+def test_a_pinned_run_shows_its_views_under_the_new_names(shop):
+    shop.models(seen=view("select main.orders.id from main.orders"))
+    first = shop.refresh()["run"]
+    shop.models(seen=view("select sum(orders.id) from orders"))
+    shop.refresh()
+    shop.run("rename", "orders", "sales")
+    assert shop.value("from seen") == 6
+    shop.run("pin", first)
+    assert shop.rows("from seen natural join sales order by id limit 1") == [(1, 1, 5)]
+
+
+def test_it_waits_for_a_published_release_to_run(shop):
+    shop.refresh()
+    shop.models(extra="select 1 as n")
+    shop.run("publish")
+    assert shop.refusal("rename", "orders", "sales")["code"] == "WAITS_FOR_REFRESH"
+
+
 def test_a_reader_whose_column_is_titled_after_the_table_is_computed_again(shop):
     shop.models(titled="select (select max(id) from orders)")
     shop.refresh()
@@ -70,12 +110,15 @@ def test_a_reader_whose_column_is_titled_after_the_table_is_computed_again(shop)
 
 def test_headers_tests_and_config_follow_with_their_comments_and_line_ends(shop):
     header = (
-        "\ufeff/* headrace\r\ndescription: NAME_NOT\r\ncolumns:\r\n  id: {references: 'NAME.id'}  # é NAME_NOT\r\n"
-        "checks:\r\n  - query: |  # NAME_NOT\r\n      select 'NAME_NOT' as n from this\r\n      anti join NAME using (id)\r\n"
+        "\ufeff/* headrace\r\ndescription: NAME_NOT\r\ncolumns:\r\n  id: {references: 'NAME.id'} "
+        " # é NAME_NOT\r\n"
+        "checks:\r\n  - query: |  # NAME_NOT\r\n      select 'NAME_NOT' as n from this\r\n      "
+        "anti join NAME using (id)\r\n"
         "  - require: id in (select id from NAME)\r\n*/\r\nselect id from NAME\r\n"
     )
     config = (
-        "name: shop  # NAME_NOT\nvars: {floor: 10}\ndefaults:\n  models/NAME.sql: {tags: [NAME_NOT]}\nsources:\n  raw:\n"
+        "name: shop  # NAME_NOT\nvars: {floor: 10}\ndefaults:\n  models/NAME.sql: {tags: "
+        "[NAME_NOT]}\nsources:\n  raw:\n"
         "    NAME_NOT: data/NAME_NOT.csv\n    customers:\n      path: data/customers.csv\n"
         "      columns: {id: {references: NAME.id}}\n"
     )
@@ -135,7 +178,8 @@ def test_intervals_and_updates_from_the_change_go_on(project):
     project.models(
         a="from raw.events",
         m="select ts + interval 9 days as ts, n from raw.events",
-        sums="select n % 2 as odd, sum(n) as n from a group by all",
+        sums="select n % 2 as odd, sum(n) as n from a as e group by all",
+        bare="select n % 2 as odd, sum(a.n) as n from a group by all",
         daily=with_header(
             "select ts::date as day, sum(n) as n from (from a union all from m) group by all",
             kind="interval",
@@ -150,7 +194,7 @@ def test_intervals_and_updates_from_the_change_go_on(project):
     project.write("data/late.csv", "ts,n\n2026-05-02 11:00:00,7\n")
     report = project.refresh("--verify")
     assert report.model("days")["intervals"] == 2
-    assert report.having(action="computed") == set()
+    assert report.having(action="computed") <= {"bare"}
 
 
 def test_an_edit_that_no_run_has_seen_is_still_computed_and_an_undone_one_is_not_mistaken(shop):

@@ -18,7 +18,8 @@ FLOORS = {
 def tuned(shop):
     shop.configure(settings={"floors": FLOORS})
     shop.models(
-        large="select id, amount from orders join settings.floors using (customer) where amount > floor",
+        large="select id, amount from orders join settings.floors using (customer) where amount "
+        "> floor",
         teams="select team, customer, floor from settings.floors_by_team",
         mine=with_header("select customer, floor from settings.floors order by 1", kind="query"),
     )
@@ -116,10 +117,22 @@ def test_a_wrong_change_saves_nothing(tuned):
 
 def test_a_value_that_a_new_type_would_round_is_refused_until_it_is_changed(tuned):
     change(tuned, "customer=1", "floor=0.5")
+    change(tuned, "customer=1", "floor=0.25", "--personal")
     tuned.configure(settings={"floors": FLOORS | {"columns": FLOORS["columns"] | {"floor": "int"}}})
     assert "'0.5'" in tuned.refusal("refresh", exits=2)["message"]
     change(tuned, "customer=1", "floor=1")
     tuned.refresh()
+    assert "unset floors --personal" in tuned.refusal("call", "mine")["message"]
+
+
+def test_a_model_that_joins_a_setting_is_still_updated_from_the_change(tuned):
+    tuned.configure(
+        sources={"raw": {"orders": "data/orders*.csv", "customers": "data/customers.csv"}}
+    )
+    change(tuned, "customer=1", "floor=1")
+    tuned.refresh("--everything")
+    tuned.write("data/orders2.csv", "id,customer,amount\n4,1,2\n")
+    assert tuned.refresh("--verify").model("large")["action"] == "incremental"
 
 
 @pytest.mark.parametrize(
@@ -153,3 +166,13 @@ def test_directories_are_captured_and_take_no_name_from_models(shop):
     assert shop.rows("select name, path from workspace.sources") == [
         ("raw.orders", "data/orders.csv")
     ]
+
+
+def test_the_directory_says_how_each_source_arrives(shop):
+    shop.configure(
+        sources={"raw": {"sent": {"push": True, "optional": True, "columns": {"n": "int"}}}}
+    )
+    for model in ("orders", "large", "total", "names"):
+        shop.remove(f"models/{model}.sql")
+    shop.refresh()
+    assert shop.rows("select kind, path, optional from workspace.sources") == [("push", None, True)]

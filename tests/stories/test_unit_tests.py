@@ -203,8 +203,12 @@ def test_merge_history_interval_query_and_pivot_models(shop):
         LARGE | {"model": "above", "params": {"n": 7}},
         LARGE | {"model": "wide", "expect": [{"1": 5, "2": 15}]},
     )
-    [repeated] = outcomes(shop, LARGE | {"model": "latest", "given": {"orders": ORDERS * 2}})
-    assert repeated["error"]["code"] == "DUPLICATE_KEY"
+    found = outcomes(
+        shop,
+        LARGE | {"model": "latest", "given": {"orders": ORDERS * 2}},
+        {"model": "daily", "given": {"events": [{}]}, "expect": []},
+    )
+    assert [test["error"]["code"] for test in found] == ["DUPLICATE_KEY", "NULL_TIME"]
 
 
 def test_selection_and_junit(shop):

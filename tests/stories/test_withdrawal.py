@@ -15,7 +15,13 @@ def test_a_demoted_project_is_read_only_by_id_and_promoting_starts_nothing(shop)
     report = shop.finish(process, exits=1)
     assert report["status"] == "cancelled"
     assert "demoted" in report["error"]["message"]
-    for command in (["query", "from total"], ["parts", "total"], ["refresh"]):
+    for command in (
+        ["query", "from total"],
+        ["parts", "total"],
+        ["diff", run, "live"],
+        ["refresh"],
+        ["preview"],
+    ):
         assert code_of(shop, *command) == "WITHDRAWN"
     assert shop.value("from total", "--run", run) == 40
     assert shop.json("status")["demoted"]
