@@ -45,7 +45,8 @@ TEST(StoredFormat, OfAManifest) {
   const Entry entry{project::Kind::Seed, "n",    "s", "t", "f", {1}, "q", true, VersionId{{2, 3}}, 4, RunKey{{5, 6}},
                     Standing::Pinned,    {7, 8}, 0.5};
   expect_stored_as(Manifest{{entry}},
-                   "9391dc001103a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000c2c2c0a355544390");
+                   "9591dc001a03a16ea173a174a1669101a171c39202030492050602920708cb3fe0000000000000c2c2c0c09492000090"
+                   "900094920000909000c0939090c090cb000000000000000090c2a3555443909000");
 }
 
 TEST(StoredFormat, OfARun) {
@@ -61,8 +62,8 @@ TEST(StoredFormat, OfARun) {
                               .exclude = {"x"},
                               .outcomes = {outcome},
                               .problem = Problem{Code::Interrupted, "m", "f", 4}},
-                   "9dd6ff00000001d7ff00000fa000000002cb3ff8000000000000a3616e6e00c2c3a3312e3091a3763d3191a17391a178"
-                   "919a010302a3776879cb3fe000000000000091a16e0203c0c09425a16da16604");
+                   "dc0011d6ff00000001d7ff00000fa000000002cb3ff8000000000000a3616e6e00c2c3a3312e3091a3763d3191a17391"
+                   "a178919c010302a3776879cb3fe000000000000091a16e0203c0c090c09425a16da1660400c09090");
 }
 
 TEST(Record, KeepsDefaultsForTheFieldsThatOlderBytesLack) {
