@@ -23,8 +23,10 @@ SHORT_RUNS_IN_A_REPEAT = 7
 
 EVENTS = """
     create table events as
-    select id, timestamp '2026-01-01' + id * interval '0.25 s' as ts, id * 7919 % 100000 as user_id,
-        (array['view', 'click', 'cart', 'buy'])[1 + id % 4] as kind, '/page/' || id * 31 % 500 as page,
+    select id, timestamp '2026-01-01' + id * interval '0.25 s' as ts,
+        id * 7919 % 100000 as user_id,
+        (array['view', 'click', 'cart', 'buy'])[1 + id % 4] as kind,
+        '/page/' || id * 31 % 500 as page,
         (id * 13 % 20000 / 100.0)::numeric(10, 2) as amount
     from generate_series(1::bigint, {rows}) as id;
     vacuum freeze analyze events

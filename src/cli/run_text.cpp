@@ -60,8 +60,9 @@ void add_landing(Grid& grid, const workspace::TableReport& source) {
 void add_source(Grid& grid, const workspace::TableReport& source) {
   const auto& reading = source.reading;
   const std::string remark = reading && reading->freshness ? remark_on(*reading->freshness) : "";
-  const bool only_awaits = source.outcome.reason == "no data yet" && source.outcome.rows_removed == 0;
-  if (!only_awaits || remark.empty()) add_landing(grid, source);
+  const bool awaits = reading && reading->freshness && reading->freshness->no_data;
+  if (!awaits || source.outcome.rows_removed > 0 || source.outcome.problem || is_notable(source))
+    add_landing(grid, source);
   if (!reading || source.outcome.problem) return;
   if (!remark.empty()) return grid.rows.push_back({"source", source.name, "", "", remark});
   if (source.quiet && reading->action.fetch != store::Fetch::Mirror)
@@ -126,9 +127,9 @@ std::string as_text(const workspace::Synced& synced) {
     return printable(fmt("The key {} has landed before, so nothing landed now.\n", synced.key), true);
   Grid grid{{{}, {}, {"", true}, {"", true}, {}}};
   for (const workspace::TableReport& source : synced.sources) add_source(grid, source);
-  const bool landed =
-      std::ranges::any_of(synced.sources, [](const auto& source) { return !source.outcome.reason.empty(); });
-  return to_text(grid) + (landed ? "Readers get these rows after `headrace refresh`.\n" : "Nothing landed.\n");
+  const bool landed = std::ranges::any_of(
+      synced.sources, [](const auto& source) { return source.outcome.rows_added + source.outcome.rows_removed > 0; });
+  return to_text(grid) + (landed ? "Readers get these rows after `headrace refresh`.\n" : "No row landed.\n");
 }
 
 std::string as_text(const std::vector<workspace::RunSummary>& runs) {

@@ -21,7 +21,7 @@ std::string type_of(const Json& type, const std::string& column, int depth) {
       {"long", "BIGINT"},     {"float", "FLOAT"},  {"double", "DOUBLE"},           {"string", "VARCHAR"},
       {"binary", "BLOB"},     {"date", "DATE"},    {"timestamp_ntz", "TIMESTAMP"}, {"timestamp", engine::kZonedType}};
   const auto inner = [&](const Json& member) { return type_of(member, column, depth + 1); };
-  const std::string name =
+  std::string name =
       depth > kDeepest ? "nested too deeply" : (type.is_string() ? type : type.at("type")).get<std::string>();
   if (const auto plain = kPlain.find(name); plain != kPlain.end()) return std::string(plain->second);
   if (name.starts_with("decimal(") && name.find_first_not_of("0123456789, ", 8) == name.size() - 1 &&

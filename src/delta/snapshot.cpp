@@ -1,5 +1,7 @@
 #include "delta/snapshot.hpp"
 
+#include <array>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ranges>

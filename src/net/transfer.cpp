@@ -1,5 +1,9 @@
 #include "net/transfer.hpp"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include <curl/curl.h>
 #include <fcntl.h>
 

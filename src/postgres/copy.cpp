@@ -1,5 +1,8 @@
 #include "postgres/copy.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/quote.hpp"

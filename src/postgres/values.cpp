@@ -1,5 +1,7 @@
 #include "postgres/values.hpp"
 
+#include <utility>
+
 #include <array>
 #include <limits>
 
@@ -88,6 +90,7 @@ void put_value(const Column& column, std::string_view bytes, Target target, idx_
       return put_decimal(column, scaled(column, bytes), target, row);
     case Form::Text:
     case Form::Bytes:
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length goes with it
       return duckdb_vector_assign_string_element_len(target.vector, row, bytes.data(), bytes.size());
     case Form::Uuid: {
       // DuckDB flips the first bit, so that signed order is the order of the text.

@@ -16,7 +16,7 @@ template <class Integer>
 Integer take(std::string_view& bytes) {
   if (bytes.size() < sizeof(Integer)) fail_on_framing();
   Integer value = 0;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::memcpy(&value, &bytes.front(), sizeof value);
   bytes.remove_prefix(sizeof value);
   return std::endian::native == std::endian::big ? value : std::byteswap(value);
 }

@@ -1,5 +1,7 @@
 #include "project/remote_rules.hpp"
 
+#include <array>
+
 #include <algorithm>
 
 #include "base/fmt.hpp"

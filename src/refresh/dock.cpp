@@ -1,5 +1,7 @@
 #include "refresh/dock.hpp"
 
+#include <algorithm>
+
 #include "base/fmt.hpp"
 #include "base/size.hpp"
 #include "project/remote.hpp"

@@ -1,5 +1,7 @@
 #include "refresh/source_plan.hpp"
 
+#include <algorithm>
+
 #include <limits>
 
 #include "base/fmt.hpp"

@@ -1,5 +1,8 @@
 #include "remote/delivery.hpp"
 
+#include <array>
+#include <utility>
+
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 #include "remote/delta_table.hpp"
 
+#include <utility>
+
 #include <algorithm>
 #include <set>
 

@@ -1,5 +1,8 @@
 #include "remote/intent.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <cmath>
 
 #include "base/fmt.hpp"

@@ -1,5 +1,8 @@
 #include "remote/postgres_reader.hpp"
 
+#include <array>
+#include <utility>
+
 #include <algorithm>
 #include <future>
 

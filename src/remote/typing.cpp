@@ -1,5 +1,7 @@
 #include "remote/typing.hpp"
 
+#include <algorithm>
+
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/bound_query.hpp"

@@ -1,5 +1,7 @@
 #include <algorithm>
+
 #include <map>
+#include <utility>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"

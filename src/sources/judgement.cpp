@@ -1,5 +1,7 @@
 #include "sources/judgement.hpp"
 
+#include <algorithm>
+
 #include <map>
 
 #include "base/fmt.hpp"

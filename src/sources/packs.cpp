@@ -1,5 +1,7 @@
 #include "sources/packs.hpp"
 
+#include <utility>
+
 #include <algorithm>
 #include <ranges>
 

@@ -1,5 +1,7 @@
 #include "sources/profile.hpp"
 
+#include <algorithm>
+
 namespace headrace::sources {
 
 Profile Profile::under(const ReadingOptions& options) {

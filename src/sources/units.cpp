@@ -1,5 +1,7 @@
 #include "sources/units.hpp"
 
+#include <utility>
+
 #include <algorithm>
 #include <map>
 

@@ -15,7 +15,7 @@ STREAM = {"refresh": "stream", "bookmark": "seq"}
 MOST = "9" * 38
 UUID = "f0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 
-# The type in PostgreSQL, the type that it lands as, and values that both spell alike or else as pairs.
+# A type, what it lands as, and values. One that DuckDB spells otherwise is a pair.
 TYPES = [
     ("boolean", "BOOLEAN", ["true", "false"]),
     ("smallint", "SMALLINT", ["-32768"]),
@@ -123,7 +123,8 @@ def test_decimals_and_lists_land_as_postgres_spells_them(project, database):
 def test_a_stream_lands_every_row_once_whenever_it_commits(project, database, origin, key):
     chance = random.Random(key)
     database.run(
-        f"create table t ({key}, seq int); insert into t select n, n % 11 from generate_series(100, 199) as n"
+        f"create table t ({key}, seq int);"
+        "insert into t select n, n % 11 from generate_series(100, 199) as n"
     )
     declare(project, **origin, **STREAM)
     project.models(total="select count(*) as n from raw.t")

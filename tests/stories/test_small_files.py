@@ -1,4 +1,4 @@
-"""Many small files share parts. The same files, too few at a time to be packed, are the reference."""
+"""Many small files share parts, and give the rows that they would give one by one."""
 
 import random
 
