@@ -29,6 +29,7 @@ Digest sum_of(const Haul& haul, const Pieces& pieces) {
 Pieces whole_among(const Haul& haul, const Pieces& old, const Pieces& fresh) {
   engine::Connection connection(haul.site.engine);
   std::vector<std::string> scans;
+  scans.reserve(old.size());
   for (std::size_t i = 0; i < old.size(); ++i)
     scans.push_back(
         fmt("SELECT '{}' AS piece, headrace_row AS value FROM ({}) AS headrace_row", i, haul.scan({old[i]})));

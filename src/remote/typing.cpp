@@ -32,7 +32,7 @@ engine::Schema with_declared(const engine::Schema& own, const project::Source& s
 
 std::string exactly_as(const std::string& value, const std::string& from, const engine::Column& column) {
   if (from == column.type) return value;
-  const std::string cast = fmt("CAST({} AS {})", value, column.type);
+  std::string cast = fmt("CAST({} AS {})", value, column.type);
   const std::string loss = sources::loss_sql({.sql = value, .typed = {column.name, from}}, column.type);
   if (loss.empty()) return cast;
   const std::string message =
