@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "refresh/turn.hpp"
 #include "store/objects.hpp"
+#include "store/results.hpp"
 #include "store/runs.hpp"
 #include "workspace/checkout.hpp"
 
@@ -18,7 +19,7 @@ struct UsedPart {
   std::set<std::string> tables;
 };
 
-/// The parts of the complete runs that are kept.
+/// The parts of the complete runs that are kept, and of what has landed for the next.
 std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
   std::set<Digest> manifests;
   each_kept_run(catalog, [&](const store::Run& run) {
@@ -31,6 +32,8 @@ std::vector<UsedPart> parts_in_use(const store::Catalog& catalog) {
       for (const VersionId& version : entry.versions()) versions[version].insert(entry.name);
     }
   }
+  for (const VersionId& id : newest_landed_versions(catalog))
+    versions.try_emplace(id, std::set<std::string>{"a source's newest landing"});
   std::map<std::pair<std::string, Digest>, UsedPart> parts;
   for (const auto& [id, tables] : versions) {
     for (const engine::Part& part : load_version(catalog, id, *tables.begin()).files()) {

@@ -115,6 +115,15 @@ def test_pushed_rows_are_packed_and_never_collected(project):
     assert source(project.refresh("--yes"))["rows"] == 1
 
 
+def test_damage_to_pushed_rows_is_found_before_any_run_has_read_them(project):
+    declare(project, push=True)
+    land(project, "n\n1\n")
+    [part] = project.stored_files()
+    part.write_bytes(b"other")
+    assert part.name in project.run("verify", exits=1).stdout
+    fails(project, "DAMAGED", "pushed rows")
+
+
 def test_sync_lands_what_it_can_and_runs_nothing(shop, web):
     shop.refresh()
     raw = {"orders": "data/orders.csv", "customers": "data/customers.csv"}
