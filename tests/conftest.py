@@ -1,5 +1,8 @@
 """Fixtures for the tests that drive the built program."""
 
+# It loads the toolchain's C++ library, before a wheel can load the machine's older one.
+import sqlite3  # noqa: F401
+
 import pytest
 
 pytest.register_assert_rewrite("tests.stories.project", "tests.stories.remote")
