@@ -5,9 +5,12 @@
 #include "base/fmt.hpp"
 #include "base/size.hpp"
 #include "project/remote.hpp"
+#include "refresh/kept_version.hpp"
 #include "remote/freshness.hpp"
 #include "sources/faults.hpp"
+#include "sources/listing.hpp"
 #include "sources/pieces.hpp"
+#include "sources/survey.hpp"
 #include "store/objects.hpp"
 #include "store/source_state.hpp"
 
@@ -59,6 +62,27 @@ void guard_pushed_rows(const Dock& dock, const project::Source& source, const La
       "it no longer has `push: true`, so the rows that were pushed would go; run again with --yes to agree");
 }
 
+/// The last landing, unless it was fetched or pushed.
+const store::Landing* last_of_files(const LastLanding& last) {
+  return last.get() != nullptr && last.get()->cursor.empty() ? last.get() : nullptr;
+}
+
+/// It leaves out the files, so that new ones need be read only if some preview has landed any.
+RunKey key_of_preview(const project::Node& source, const LastLanding& last, const Digest& settings) {
+  Hasher hasher;
+  hasher.add(identity_of(source)).add(settings).add(last.get() != nullptr ? last.get()->version.id().hex() : "");
+  return {hasher.finish()};
+}
+
+void note_preview(const Dock& dock, const project::Node& source, const LastLanding& last,
+                  const store::Landing& landing) {
+  store::Result result{.version = landing.version.id(), .run = dock.run};
+  for (const store::LandedFile& file : landing.files)
+    result.parts.push_back({store::Aspect::Input, file.path, file.digest});
+  dock.journal.add({}, [key = key_of_preview(source, last, landing.settings), result = std::move(result)](
+                           const store::Catalog& catalog) { store::put_result(catalog, key, result); });
+}
+
 }  // namespace
 
 std::string identity_of(const project::Node& source) {
@@ -69,11 +93,28 @@ LastLanding::LastLanding(const store::Store* store, const project::Node& source,
   if (store != nullptr) last_ = store::last_landing(store->catalog, identity_of(source), by);
 }
 
+std::optional<engine::Version> previewed_landing(store::Store& store, const project::Node& source,
+                                                 const LastLanding& last, const sources::Site& base) {
+  const project::Source& declared = *source.source;
+  if (declared.remote || !declared.enabled) return std::nullopt;
+  const sources::Site site = base.of(declared);
+  const auto result = find_result(store.catalog, key_of_preview(source, last, sources::settings_of(declared, site)));
+  const auto is_same = [&](const sources::SurveyedFile& file, const store::KeyPart& read) {
+    return file.path == read.name &&
+           (file.deleted ? file.landed->digest == read.digest
+                         : site.parts.digests().digest(absolute_path(site, file.path)) == read.digest);
+  };
+  if (!result ||
+      !std::ranges::equal(sources::survey(declared, last_of_files(last), site).files, result->parts, is_same))
+    return std::nullopt;
+  return find_intact(store, result->version);
+}
+
 Arrival Dock::land_files(const project::Node& source) const {
   const LastLanding last(&store, source);
   const project::Source& declared = *source.source;
   guard_pushed_rows(*this, declared, last);
-  const store::Landing* previous = last.get() != nullptr && last.get()->cursor.empty() ? last.get() : nullptr;
+  const store::Landing* previous = last_of_files(last);
   std::optional<project::Source> idle;
   if (!declared.enabled) {
     if (previous != nullptr && !previous->files.empty()) return unchanged(*this, source, last);
@@ -85,6 +126,7 @@ Arrival Dock::land_files(const project::Node& source) const {
     throw Error(Code::SourceChanged, "the seed was edited as the run began; refresh again");
   if (!landed) return unchanged(*this, source, last);
   if (previous == nullptr) sources::count_rows(last.get(), *landed, 0);
+  if (is_private) note_preview(*this, source, last, *landed);
   const std::string news = sources::describe_change(previous, *landed);
   Arrival arrival = commit(*this, source, last, *std::move(landed), false);
   arrival.news = news;

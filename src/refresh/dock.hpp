@@ -50,6 +50,10 @@ class LastLanding {
   std::optional<store::CommittedLanding> last_;
 };
 
+/// The rows that the source's files will land as, if a kept preview has read these very files on top of `last`.
+std::optional<engine::Version> previewed_landing(store::Store& store, const project::Node& source,
+                                                 const LastLanding& last, const sources::Site& base);
+
 /// Where sources land, for whoever holds the project's turn. Landings go to the journal. Thread-safe.
 struct Dock {
   store::Store& store;

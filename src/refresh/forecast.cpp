@@ -1,5 +1,4 @@
 #include "refresh/forecast.hpp"
-#include "refresh/approval.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +6,10 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "project/graph.hpp"
+#include "project/settings.hpp"
+#include "refresh/approval.hpp"
 #include "refresh/check_basis.hpp"
+#include "refresh/dock.hpp"
 #include "refresh/past.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/precedent.hpp"
@@ -82,7 +84,9 @@ class Forecaster {
     const Entry* before = execution_.slots[index].before;
     if (before != nullptr && !before->view_columns.empty()) nodes_[index].before = before->view_columns;
     nodes_[index].differs = before == nullptr || before->sql != execution_.manifest.entries[index].sql;
-    if (nodes_[index].differs) nodes_[index].reason = before == nullptr ? "new" : "SQL changed";
+    const char* change =
+        project::is_own_schema(execution_.manifest.entries[index].schema) ? "its rows changed" : "SQL changed";
+    if (nodes_[index].differs) nodes_[index].reason = before == nullptr ? "new" : change;
   }
 
   void foresee_source(NodeIndex index, const std::optional<Version>& served) {
@@ -100,7 +104,7 @@ class Forecaster {
     if (landed) settle_checked(index, *landed, served);
   }
 
-  /// The rows that it will have, if nothing will land.
+  /// The rows that it will have, if nothing will land or a preview has read the files that will.
   std::optional<Version> foresee_landing(NodeIndex index, const std::optional<Version>& served) {
     const project::Node& node = execution_.definition.nodes[index];
     Foreseen& source = nodes_[index];
@@ -119,7 +123,7 @@ class Forecaster {
     } else if (!node.source->remote && node.source->enabled) {
       source.reason = sources::waiting_changes(*node.source, *last.get(), site_);
     }
-    if (!source.reason.empty()) return std::nullopt;
+    if (!source.reason.empty()) return previewed_landing(execution_.store, node, last, site_);
     const Entry* before = execution_.slots[index].before;
     if (served && before->computed() != last.get()->version.id()) source.reason = "newer rows have landed";
     if (source.reason.empty()) source.prospect = Prospect::Reuse;
@@ -130,6 +134,10 @@ class Forecaster {
     const project::Node& node = execution_.definition.nodes[index];
     const Precedent precedent = find_precedent(execution_, index);
     const auto previous = precedent.match == Match::Current ? std::nullopt : precedent.previous(catalog_);
+    if (const auto cause = previous ? unapproved_change(execution_, index, precedent, previous->parts) : std::nullopt) {
+      nodes_[index].reason = waiting_reason(node, *cause);
+      return settle(index, served);
+    }
     const Match match = precedent.match;
     const std::vector<Difference> found =
         previous ? differences(previous->parts, precedent.parts) : std::vector<Difference>();
@@ -141,10 +149,6 @@ class Forecaster {
     if (step.move == Move::Reuse) {
       if (step.reason.empty()) model.reason = "nothing that it reads changed";
       return settle_checked(index, match == Match::Current ? *precedent.current : *precedent.earlier, served);
-    }
-    if (!execution_.request.everything && match == Match::None && needs_approval(execution_.definition, node, found)) {
-      model.reason = waiting_reason(node, step.reason);
-      return settle(index, served);
     }
     const bool only_may = step.move == Move::TryShortcuts && std::ranges::all_of(found, [&](const Difference& each) {
                             return is_uncertain(input_named(node, each.part().name));

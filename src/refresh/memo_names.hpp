@@ -10,11 +10,14 @@
 // The digests by which an update knows that a memo is still about its model. A rename has to work them out again.
 namespace headrace::refresh {
 
-/// Whether such a key part is of a model's own code, a change of which starts a new epoch.
+/// Whether such a key part is a digest of SQL or of a header.
 constexpr bool is_code(store::Aspect aspect) {
   using enum store::Aspect;
   return aspect == Sql || aspect == View || aspect == Macro || aspect == Header;
 }
+
+/// Whether a change of the part starts a new epoch. A setting is a view in form only, and restates as an input does.
+bool starts_an_epoch(const store::KeyPart& part);
 
 /// What one input adds to `Memo::shapes`.
 Digest shape_of(std::string_view identity, const engine::Schema& schema);

@@ -41,10 +41,12 @@ class TableStep {
 
   Byproducts run() {
     start_entry();
-    const Step step = plan();
-    if (step.move != Move::Reuse && current_ != nullptr && previous_ &&
-        hold_for_approval(execution_, index_, differences(previous_->parts, precedent_.parts), step.reason))
+    if (const auto cause =
+            previous_ ? unapproved_change(execution_, index_, precedent_, previous_->parts) : std::nullopt) {
+      hold_for_approval(execution_, index_, *cause);
       return {};
+    }
+    const Step step = plan();
     if (step.move == Move::Reuse) {
       reuse(precedent_.match == Match::Current ? *precedent_.current : *precedent_.earlier, step.reason);
       if (precedent_.match == Match::Earlier) note(precedent_.earlier_effort);

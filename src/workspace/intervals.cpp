@@ -7,6 +7,7 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "read/snapshot.hpp"
+#include "refresh/approval.hpp"
 #include "refresh/request_check.hpp"
 #include "store/interval_work.hpp"
 #include "store/pointer.hpp"
@@ -56,10 +57,9 @@ refresh::Request approval_of(Workspace& workspace, const std::vector<std::string
   const auto newest = load_pointer(store.catalog).newest;
   if (!newest) read::refuse_for_lack_of_runs();
   const read::Snapshot snapshot = read::open_run(store, newest->text);
-  // Only a model that was chosen and then carried has an outcome of its own.
   std::vector<std::string> waiting;
   for (const store::Outcome& outcome : snapshot.run.outcomes) {
-    if (outcome.action == store::Action::Carried) waiting.push_back(snapshot.manifest.entries[outcome.entry].name);
+    if (refresh::is_waiting(outcome)) waiting.push_back(snapshot.manifest.entries[outcome.entry].name);
   }
   refresh::Request request{.vars = snapshot.run.vars, .approved = models.empty() ? waiting : models};
   if (request.approved.empty()) throw Error(Code::NothingToApprove, "no restatement waits for approval");

@@ -58,3 +58,38 @@ def test_approving_keeps_the_vars_of_the_run_that_waits(waiting):
     assert waiting.refusal("approve", "total")["code"] == "NOTHING_TO_APPROVE"
     waiting.run("approve")
     assert totals(waiting) == {6: 30, 7: 35}
+
+
+def test_a_preview_does_the_work_but_gives_no_approval(waiting):
+    assert "daily" in waiting.json("preview", "--full").computed
+    assert "headrace approve daily" in waiting.json("plan").model("daily")["reason"]
+    assert waiting.refresh().model("daily")["action"] == "carried"
+    assert totals(waiting) == {6: 6, 7: 7}
+    assert waiting.json("approve").computed == set()
+    assert totals(waiting) == {6: 12, 7: 14}
+
+    for rate in (1, 2):
+        waiting.configure(vars={"rate": rate})
+        assert "approve" not in waiting.json("plan").model("daily")["reason"]
+        assert waiting.refresh().model("daily")["action"] == "reused"
+        assert totals(waiting) == {6: 6 * rate, 7: 7 * rate}
+
+
+def test_a_setting_restates_and_so_waits(waiting):
+    waiting.configure(settings={"fx": {"columns": {"rate": "integer"}, "rows": [{"rate": 1}]}})
+    sql = SCALED.replace("$rate", "(select rate from settings.fx)")
+    waiting.models(daily=interval(sql, needs_approval=True))
+    waiting.refresh()
+    waiting.run("settings", "set", "fx", "rate=3", "--yes")
+    assert [each["reason"] for each in waiting.json("plan")["views"]] == ["its rows changed"]
+    assert "setting fx changed; its restatement" in waiting.refresh().model("daily")["reason"]
+    assert totals(waiting) == {6: 6, 7: 7}
+    assert "every interval is restated" in waiting.json("approve").model("daily")["reason"]
+    assert totals(waiting) == {6: 18, 7: 21}
+
+
+def test_a_demoted_table_waits_for_no_approval(shop):
+    shop.refresh()
+    shop.run("demote", "names")
+    shop.refresh()
+    assert shop.refusal("approve")["code"] == "NOTHING_TO_APPROVE"

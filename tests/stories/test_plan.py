@@ -106,3 +106,18 @@ def test_after_random_edits_a_refresh_does_what_was_planned(shop):
         chance.choice(edits)(chance.randrange(3))
         if chance.random() < 0.25:
             shop.json("preview", "--full", exits=None)
+
+
+def test_a_plan_knows_what_a_preview_made_of_files_that_have_not_landed(shop):
+    for row in ("4,2,35\n", "5,2,45\n"):
+        shop.append("data/orders.csv", row)
+        shop.json("preview", "--full")
+        plan = shop.json("plan")
+        assert set(actions(plan).values()) == {"reuse"}
+        assert "raw.orders" in [source["name"] for source in plan["sources"]]
+        assert shop.refresh().computed == set()
+
+    shop.append("data/orders.csv", "6,2,55\n")
+    shop.json("preview", "--full")
+    shop.append("data/orders.csv", "7,2,65\n")
+    assert actions(shop.json("plan"))["orders"] == "run"
