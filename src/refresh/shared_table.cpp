@@ -1,17 +1,51 @@
 #include "refresh/shared_table.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <set>
 
 #include "base/fmt.hpp"
 #include "engine/part_writer.hpp"
 #include "engine/quote.hpp"
 #include "refresh/kept_version.hpp"
+#include "store/name_changes.hpp"
 #include "store/objects.hpp"
 #include "store/releases.hpp"
 #include "store/runs.hpp"
 #include "store/withdrawals.hpp"
 
 namespace headrace::refresh {
+namespace {
+
+/// A model that a later release dropped is not one with no data yet, and must not read as empty.
+void require_offered(const store::Catalog& catalog, const store::Run& run, const store::SharedPin& pin,
+                     const project::Node& node) {
+  const auto number = store::ReleaseNumber::of(run.release);
+  if (number <= store::ReleaseNumber::of(pin.release) || load_release(catalog, number).offers.contains(node.table))
+    return;
+  throw Error(Code::UnknownTable,
+              fmt("release {} of project {} no longer has the model '{}'; change the SQL that reads it", run.release,
+                  pin.project, node.table));
+}
+
+/// Refuses an entry that was demoted or archived since the run, and a view that leads to one.
+void require_in_service(const store::Catalog& catalog, const store::Withdrawals& withdrawn,
+                        const store::Manifest& manifest, std::uint32_t index, const project::Node& node) {
+  const store::Manifest now = as_named_now(catalog, manifest);
+  std::set<std::uint32_t> reached{index};
+  for (auto at = reached.rbegin(); at != reached.rend(); ++at) {
+    const store::Entry& then = manifest.entries[*at];
+    const store::Entry& entry = now.entries[*at];
+    const bool is_archived = (then.version || then.key) && !entry.version && !entry.key;
+    if (is_archived || withdrawn.refusal_of(entry.identity())) {
+      throw Error(Code::Withdrawn, fmt("{} cannot be read, since project {} has {} {}", node.name, node.schema,
+                                       is_archived ? "archived" : "demoted", entry.name));
+    }
+    if (!is_stored(then.kind)) reached.insert_range(then.reads);
+  }
+}
+
+}  // namespace
 
 SharedTable::SharedTable(store::Store& store, const std::vector<store::SharedPin>& pins, const project::Node& node)
     : store_(store),
@@ -19,14 +53,17 @@ SharedTable::SharedTable(store::Store& store, const std::vector<store::SharedPin
       pin_(*std::ranges::find(pins, node.schema, &store::SharedPin::project)),
       catalog_{*store.database, node.schema},
       parts_(store::Layout{store.layout.workspace, node.schema}.parts()) {
-  if (const auto withdrawn = load_withdrawals(catalog_); withdrawn.project || withdrawn.refusal_of(node.table))
+  const store::Withdrawals withdrawn = load_withdrawals(catalog_);
+  if (withdrawn.project || withdrawn.refusal_of(node.table))
     throw Error(Code::Withdrawn,
                 fmt("{} is demoted; it can be read again once project {} promotes it", node.name, node.schema));
   if (!pin_.run) return;
   run_ = find_run(catalog_, *pin_.run).value();
+  require_offered(catalog_, run_, pin_, node);
   manifest_ = load_manifest(catalog_, run_.manifest.value());
   const store::Entry* entry = manifest_.find(node.table);
   if (entry != nullptr && (entry->version || (entry->kind == project::Kind::View && entry->key))) entry_ = entry;
+  if (entry_ != nullptr) require_in_service(catalog_, withdrawn, manifest_, entry_ - manifest_.entries.data(), node);
 }
 
 /// The other project's names, clock and time zone need an engine of their own.

@@ -87,3 +87,29 @@ def test_a_run_is_refused_if_all_that_fit_have_expired(shop, reader):
     shop.run("gc")
     assert reader.refresh(exits=1)["error"]["code"] == "RUN_EXPIRED"
     assert reader.live() is None
+
+
+def test_a_model_that_a_minor_release_dropped_does_not_read_as_empty(shop, reader):
+    shop.refresh()
+    reader.refresh()
+    shop.run("rename", "large", "big")
+    shop.refresh()
+    error = reader.refresh(exits=1)["error"]
+    assert error["code"] == "UNKNOWN_TABLE"
+    assert "release 1.1 of project shop no longer has the model 'large'" in error["message"]
+    assert reader.value("from sales") == 40
+    reader.models(sales="select sum(amount) + 1 as amount from shop.big")
+    reader.refresh()
+    assert reader.value("from sales") == 41
+
+
+def test_what_is_withdrawn_is_not_read_through_a_view_or_once_archived(shop, reader):
+    shop.refresh()
+    reader.refresh()
+    shop.run("demote", "orders")
+    assert "has demoted orders" in reader.refresh(exits=1)["error"]["message"]
+    shop.run("promote", "orders")
+    reader.refresh()
+    shop.run("demote", "large")
+    shop.run("archive", "large", "--confirm", "DELETE")
+    assert "has archived large" in reader.refresh(exits=1)["error"]["message"]
