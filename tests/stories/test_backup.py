@@ -91,3 +91,48 @@ def test_an_empty_folder_gets_the_files_of_the_newest_release_too(shop, tmp_path
         empty.run("restore", "../copy")
         assert empty.value("from total") == 40
         assert not empty.json("status")["files_differ"]
+
+
+def test_lists_quarantines_pushes_and_states_outlast_gc_and_reach_a_reader(project, tmp_path):
+    common = {
+        "incremental": {"compare_from": 1, "deletion_lists_from": 1},
+        "retention": {"newest": 1, "daily_days": 0, "manual_days": 0},
+    }
+    project.configure(shared=True, sources={"raw": {"t": {"push": True}}}, **common)
+    checked = {"columns": {"n": {"min": 0}}, "on_violation": "quarantine"}
+    newest = "from raw.t where batch = (select max(batch) from raw.t)"
+    project.models(
+        latest=with_header(newest, kind="merge", key="id", **checked),
+        sums="select id % 3 as part, sum(n)::int as n from latest group by all",
+    )
+    rows = {}
+
+    def push(into, batch, changes):
+        rows.update(changes)
+        lines = "".join(f"{batch},{key},{n}\n" for key, n in changes.items())
+        into.run("land", "raw.t", into.write("batch.csv", "batch,id,n\n" + lines))
+
+    def go_on(shop, reader):
+        shop.refresh("--verify", exits=4)
+        reader.refresh("--verify")
+        for each in (reader, shop):
+            each.run("gc")
+            each.run("verify")
+        total = sum(n for n in rows.values() if n >= 0)
+        assert shop.value("select sum(n)::int from sums") == reader.value("from total") == total
+
+    with Project(tmp_path / "reader") as reader, Project(tmp_path / "moved") as moved:
+        reader.configure(name="reader", workspace="../shop/.headrace", **common)
+        reader.models(total="select sum(n)::int as n from shop.latest")
+        push(project, 0, {key: key - 1 for key in range(200)})
+        for batch in (1, 2, 3):
+            go_on(project, reader)
+            push(project, batch, {batch * 7: -batch, batch * 11: 1000})
+        project.run("backup", "../backup")
+        shutil.rmtree(project.root / ".headrace")
+
+        moved.run("restore", "../backup", "--project", "shop")
+        reader.configure(workspace="../moved/.headrace")
+        go_on(moved, reader)
+        push(moved, 4, {7: 5})
+        go_on(moved, reader)
