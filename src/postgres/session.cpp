@@ -61,7 +61,7 @@ std::string without_quotations(std::string message) {
 }
 
 Code code_of(std::string_view state) {
-  if (state == "42P01") return Code::SourceMissing;
+  if (state == "42P01" || state == "3F000") return Code::SourceMissing;
   // The classes for connections, for a lack of resources, and for what an operator did.
   const bool passing = state.starts_with("08") || state.starts_with("53") || state.starts_with("57");
   return passing || state == "42501" ? Code::SourceUnreachable : Code::SourceMalformed;

@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
+from tests.stories.project import wait_until
 from tests.stories.remote import declare, fails, holds_nowhere, moved, source
 from tests.stories.servers import Relay
-from tools.postgres import PASSWORD
+from tools.postgres import PASSWORD, USER
 
 TABLE = {"postgres": "${DB}", "table": "t"}
 QUERY = {"postgres": "${DB}", "query": "select * from t; "}
@@ -274,3 +275,39 @@ def test_check_binds_models_to_a_table_that_has_not_landed(project, database):
     declare(project, **TABLE, **STREAM)
     project.models(wrong="select missing from raw.t")
     assert "missing" in project.refusal("check", exits=2)["message"]
+
+
+@pytest.mark.parametrize("origin", [TABLE, TABLE | {"table": "v"}, QUERY], ids=["t", "v", "query"])
+@pytest.mark.parametrize(
+    "reload",
+    [
+        "truncate t; insert into t values (2)",
+        "drop table t cascade; create table t as select 2 as seq; create view v as table t",
+    ],
+    ids=["truncated", "dropped"],
+)
+def test_a_table_that_is_being_reloaded_is_not_taken_for_empty(project, database, origin, reload):
+    database.run("create table t as select 1 as seq; create view v as table t")
+    declare(project, **origin, refresh="poll")
+    with subprocess.Popen(database.psql(), stdin=-1, stdout=-1, text=True, bufsize=1) as loader:
+        loader.stdin.write(f"begin; {reload}; select 1;\n")
+        assert loader.stdout.readline() == "1\n"
+        process = project.start("refresh", "--json")
+        wait_until(lambda: database.run("select 1 from pg_locks where not granted"))
+        loader.stdin.write("commit;\n")
+    project.finish(process)
+    assert project.rows("from raw.t") == [(2,)]
+
+
+def test_a_stream_finds_the_rows_that_a_policy_reveals(project, database):
+    database.run(
+        "create table t as select generate_series(1, 3) as seq;"
+        f"create role guest login password '{PASSWORD}';"
+        "grant usage on schema public to guest; grant select on t to guest;"
+        "alter table t enable row level security; create policy few on t using (seq > 1)"
+    )
+    project.env["DB"] = database.url.replace(USER, "guest")
+    declare(project, **TABLE, **STREAM)
+    assert moved(project.refresh()) == (2, 0)
+    database.run("alter policy few on t using (true)")
+    assert moved(project.refresh()) == (1, 0)
