@@ -109,6 +109,32 @@ store::Landing mirror(Intake intake, const Survey& found, const store::Landing* 
   return landing;
 }
 
+/// A pack takes a spelling on trust even where each of its files proves its own. So before a file that is spelled
+/// otherwise is refused, `read` is given all files to judge one by one.
+template <class Read>
+auto with_second_look(const Survey& found, const store::Landing* last, const Read& read) {
+  try {
+    return read(found, last);
+  } catch (const Error& error) {
+    if (error.code() != Code::SourceAmbiguous || last == nullptr ||
+        std::ranges::none_of(last->files, &store::LandedFile::first_row) ||
+        std::ranges::none_of(last->judged, &JudgedColumn::assumed) ||
+        std::ranges::any_of(found.files, &SurveyedFile::deleted)) {
+      throw;
+    }
+    Survey all = found;
+    for (SurveyedFile& file : all.files) file.kept = false;
+    store::Landing trustless = *last;
+    for (JudgedColumn& column : trustless.judged) column.assumed = 0;
+    try {
+      return read(all, &trustless);
+    } catch (const Error& second) {
+      if (second.code() != Code::SourceAmbiguous) throw;
+    }
+    throw;
+  }
+}
+
 /// Runs `read` on a model's own call of a reader.
 void with_reader_call(const project::Source& source, const std::function<void(const engine::Query&)>& read) {
   try {
@@ -167,7 +193,9 @@ std::optional<store::Landing> land(const project::Source& source, const store::L
     // Whatever is wrong or in doubt about a pack, reading its files one by one settles it or names the file.
     if (error.code() == Code::Cancelled || error.code() == Code::Storage) throw;
   }
-  return mirror(intake, found, last, {});
+  return with_second_look(found, last, [&](const Survey& files, const store::Landing* landed) {
+    return mirror(intake, files, landed, {});
+  });
 }
 
 store::Landing land_beside(const project::Source& source, const store::Landing& held, const Site& site,
@@ -205,10 +233,12 @@ engine::Schema columns_of(const project::Source& source, const store::Landing* l
     return fs::temp_directory_path() /
            fmt("headrace-{}-{}-{}", ::getpid(), std::chrono::steady_clock::now().time_since_epoch().count(), ++count);
   });
-  const store::Landing before = remembered(source, found, last);
-  Judgement judgement = Batch(intake, before, false).read(found, last);
-  fill_in_columns(intake, found, before, judgement);
-  return judgement.table.schema;
+  return with_second_look(found, last, [&](const Survey& files, const store::Landing* landed) {
+    const store::Landing before = remembered(source, files, landed);
+    Judgement judgement = Batch(intake, before, false).read(files, landed);
+    fill_in_columns(intake, files, before, judgement);
+    return judgement.table.schema;
+  });
 }
 
 void check_in_place(const project::Source& source, const engine::Version& version, store::Parts& parts) {

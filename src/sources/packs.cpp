@@ -9,6 +9,7 @@
 #include "sources/csv_layout.hpp"
 #include "sources/decompress.hpp"
 #include "sources/listing.hpp"
+#include "sources/scalar.hpp"
 
 namespace headrace::sources {
 namespace {
@@ -50,6 +51,27 @@ std::optional<std::int64_t> filled_lines(std::string_view text) {
   return count;
 }
 
+/// Whether a number such as 1.234 may stand in a file that has decimal commas, which puts it in doubt. In a pack,
+/// another file's text could hide those commas.
+bool may_mix_marks(std::string_view text, const Dialect& dialect) {
+  const auto digits_at = [&](std::size_t at) {
+    const std::string_view next = text.substr(at, 4);
+    return std::ranges::find_if_not(next, is_digit) - next.begin();
+  };
+  const bool comma_separates = dialect.delimiter == ",";
+  bool quoted = false;
+  bool commas = false;
+  bool groups = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    quoted ^= dialect.quote.starts_with(text[at]);
+    commas |= text[at] == ',' && (quoted || !comma_separates) && digits_at(at + 1) > 0;
+    if (text[at] != '.' || digits_at(at + 1) != 3) continue;
+    groups = true;
+    commas |= text.substr(at + 4).starts_with('.') && digits_at(at + 5) == 3;
+  }
+  return commas && groups;
+}
+
 bool alike(const CsvLayout& a, const CsvLayout& b) {
   return a.dialect.delimiter == b.dialect.delimiter && a.lines_above == b.lines_above &&
          a.trailing_space == b.trailing_space;
@@ -66,10 +88,14 @@ class Packer {
     const std::string_view header = std::string_view(text).substr(0, text.find('\n') + 1);
     const std::string_view body = std::string_view(text).substr(header.size());
     const auto lines = filled_lines(body);
-    if (header.empty() || !lines || is_compressed(file)) return close();
+    // A tidy copy has no header, so DuckDB would skip a byte-order mark in its first row and in no other.
+    if (header.empty() || !lines || body.starts_with("\xEF\xBB\xBF") || is_compressed(file)) return close();
     CsvLayout layout = find_layout(intake_, *candidate.path, file, candidate.format);
     const bool is_plain = layout.starts_plainly && layout.lines_above == 1 && filled_lines(header) == 1;
     if (!is_plain || stamp_of(file) != candidate.look.stamp) return close();
+    // A column with no name is one only in the files that have values in it.
+    if (std::ranges::contains(layout.names, "")) return close();
+    if (!intake_.options.decimal_mark && may_mix_marks(body, layout.dialect)) return close();
 
     if (header != header_ || candidate.format != format_ || !alike(layout, layout_)) close();
     if (!open_.file) {

@@ -82,3 +82,43 @@ def test_each_packed_file_is_judged_as_if_alone(project, usual, odd, expected):
     project.remove("data/001.csv")
     assert source(project.refresh())["rows"] == FILES - 1
     assert project.rows("select file from raw.t where file < 4 order by 1") == [(0,), (2,), (3,)]
+
+
+def test_text_in_another_file_does_not_hide_decimal_commas(project):
+    for number in range(FILES):
+        write(project, number, "n;price\n" + ("1.234;1,5\n" if number == 2 else "7;n/a\n"))
+    declare(project, path="data")
+    error = project.refresh(exits=1)["error"]
+    assert (error["code"], error["file"]) == ("SOURCE_AMBIGUOUS", "data/002.csv")
+
+
+def test_packed_files_that_prove_their_spelling_let_a_later_one_differ(project):
+    for number in range(FILES):
+        write(project, number, "day\n03/04/2026\n13/04/2026\n")
+    declare(project, path="data")
+    project.refresh()
+    write(project, 98, "day\n04/14/2026\n")
+    write(project, 99, "day\n05/06/2026\n")
+    assert project.refresh(exits=1)["error"]["file"] == "data/099.csv"
+    project.remove("data/099.csv")
+    project.refresh()
+    days = project.rows("select day, count(*) from raw.t group by 1 order by 1")
+    assert days == [("2026-04-03", FILES), ("2026-04-13", FILES), ("2026-04-14", 1)]
+
+
+def test_a_column_with_no_name_goes_with_the_only_file_that_fills_it(project):
+    for number in range(FILES):
+        write(project, number, "a,b,\n" + ("1,2,x\n" if number == 2 else "1,2,\n"))
+    declare(project, path="data")
+    project.refresh()
+    project.remove("data/002.csv")
+    project.refresh()
+    assert project.rows("select distinct * from raw.t") == [(1, 2)]
+
+
+def test_a_byte_order_mark_below_the_header_is_read_as_if_alone(project):
+    for number in range(FILES):
+        write(project, number, "a,b\r\n" + ("\ufeff1,x\n" if number == 2 else "1,x\r\n"))
+    declare(project, path="data")
+    project.refresh()
+    assert project.rows("select distinct a from raw.t") == [(1,)]
