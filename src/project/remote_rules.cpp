@@ -48,14 +48,21 @@ bool spells_password(const std::string& location) {
     const auto at = authority.rfind('@');
     if (at != std::string::npos && colon < at && is_spelled(authority.substr(colon + 1, at - colon - 1))) return true;
   }
-  for (const std::string_view name : {"password", "api_key", "apikey", "access_token", "client_secret"}) {
-    const auto found = text.find(name);
-    const auto sign = found == std::string::npos ? found : text.find_first_not_of(' ', found + name.size());
-    if (sign == std::string::npos || text[sign] != '=') continue;
-    const auto start = std::min(text.find_first_not_of(' ', sign + 1), text.size());
-    if (is_spelled(text.substr(start, text.find_first_of("& ", start) - start))) return true;
-  }
-  return false;
+  const auto sets = [&](std::string_view name, std::size_t least_length) {
+    for (std::size_t found = 0; (found = text.find(name, found)) != std::string::npos; ++found) {
+      const auto sign = text.find_first_not_of(' ', found + name.size());
+      if (sign == std::string::npos || text[sign] != '=') continue;
+      const auto start = std::min(text.find_first_not_of(' ', sign + 1), text.size());
+      const std::string value = text.substr(start, text.find_first_of("& ", start) - start);
+      if (is_spelled(value) && value.size() >= least_length) return true;
+    }
+    return false;
+  };
+  // Under the second names, a short value is more likely a word, as in token=USDC.
+  return std::ranges::any_of(std::array{"password", "api_key", "api-key", "apikey", "access_token", "client_secret"},
+                             [&](const char* name) { return sets(name, 1); }) ||
+         std::ranges::any_of(std::array{"token", "secret", "sig", "signature"},
+                             [&](const char* name) { return sets(name, 16); });
 }
 
 bool spells_secret(const Yaml& header) {

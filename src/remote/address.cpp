@@ -4,6 +4,7 @@
 #include <ctime>
 #include <functional>
 
+#include "base/fmt.hpp"
 #include "base/percent.hpp"
 
 namespace headrace::remote {
@@ -24,7 +25,10 @@ std::string filled(std::string url, std::string_view name,
 
 /// `wall` is what the project's clocks show at `instant`.
 std::string spelled(std::string format, project::Grain grain, std::time_t wall, std::time_t instant) {
-  if (format == "%s") return std::to_string(instant);
+  // strftime would count these seconds in the machine's time zone.
+  for (std::size_t at = 0; (at = format.find('%', at)) != std::string::npos; at += 2) {
+    if (format.compare(at, 2, "%s") == 0) format.replace(at, 2, fmt("{:02}", instant));
+  }
   if (format.empty() && grain == project::Grain::Hour) wall = instant;
   if (format.empty()) format = grain == project::Grain::Hour ? "%FT%TZ" : "%F";
   std::tm fields{};

@@ -28,7 +28,8 @@ struct Cursor {
   double all_seconds = 0;
   std::optional<std::int64_t> last_bytes;
 
-  /// Of a polled URL: its validators, and the digest of its body. Of a Delta table: the digest of its commit.
+  /// Of a polled URL: its validators, the digest of its body, and as `version` a mark of the request. Of a Delta table:
+  /// the digest and the version of its commit.
   std::string etag;
   std::string last_modified;
   Digest digest;

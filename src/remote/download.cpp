@@ -1,5 +1,6 @@
 #include "remote/download.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/fmt.hpp"
@@ -30,6 +31,20 @@ bool starts_a_table(const fs::path& file) {
   std::ifstream(file, std::ios::binary).read(line.data(), std::ssize(line));
   const auto end = line.find_first_of("\r\n");
   return line.find_first_of(",;\t|") < end && end != std::string::npos;
+}
+
+/// The header is as in `<address>; rel="prev", <address>; rel="next last"`.
+bool links_to_next(std::string_view links) {
+  for (std::size_t end = 0; (end = links.find('>', end)) != std::string_view::npos; ++end) {
+    std::string_view relations = links.substr(end, links.find('<', end) - end);
+    const std::size_t key = relations.find("rel=");
+    if (key == std::string_view::npos) continue;
+    relations = relations.substr(key + 4, relations.find_first_of(";,", key) - key - 4);
+    std::string words = fmt(" {} ", relations);
+    std::ranges::replace(words, '"', ' ');
+    if (words.contains(" next ")) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -66,6 +81,14 @@ Download download(Haul& haul, const std::string& url, const std::string& name, c
   if (lower(response.header("content-type")).contains("html") && fs::file_size(plain) > 0 && !starts_a_table(plain))
     throw Error(Code::SourceMalformed, description + " is an HTML page and not data; it may be an error page");
   return answer;
+}
+
+void require_last_page(const Download& answer) {
+  if (!answer.body || !links_to_next(lower(answer.response.header("link")))) return;
+  throw Error(Code::SourceUnsupported,
+              answer.body->description +
+                  " links to a next page, which is not followed; ask for larger pages, or for a stream whose bookmark "
+                  "moves with each page");
 }
 
 void require_found(const Download& answer) {

@@ -18,6 +18,9 @@ struct Download {
 /// the answer is to be called. Throws for any other status but 200 and 203, and for a body that is cut or is no data.
 Download download(Haul& haul, const std::string& url, const std::string& name, const net::Headers& conditions = {});
 
+/// Throws `SourceUnsupported` if the answer links to a next page, whose rows would be left out.
+void require_last_page(const Download& answer);
+
 /// Throws `SourceMissing` for a 404.
 void require_found(const Download& answer);
 

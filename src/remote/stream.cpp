@@ -14,6 +14,18 @@ std::string spelled(const std::string& value, const engine::Column& column) {
   return column.is_time() ? fmt("replace({}::VARCHAR, ' ', 'T')", value) : value + "::VARCHAR";
 }
 
+/// An aggregate. Servers send numbers as text too, where '9' would come after '10' and hold the stream there.
+std::string greatest_of(const std::string& name, const engine::Column& column, const std::string& last) {
+  std::string plain = fmt("greatest(max({}), CAST({} AS {}))", name, last, column.type);
+  if (column.type != "VARCHAR") return plain;
+  const auto ranked = [](const std::string& text) {
+    return fmt("[lpad(length(ltrim({0}, '0'))::VARCHAR, 10, '0'), ltrim({0}, '0'), {0}]", text);
+  };
+  const std::string before = fmt("coalesce({}::VARCHAR, '')", last);
+  return fmt("CASE WHEN bool_and(regexp_full_match({} || {}, '[0-9]+')) THEN greatest(max({}), {})[3] ELSE {} END",
+             name, before, ranked(name), ranked(before), plain);
+}
+
 std::int64_t count_of(const Haul& haul, const std::string& query) {
   return std::stoll(haul.value(fmt("SELECT count(*)::VARCHAR FROM ({})", query)).value());
 }
@@ -27,8 +39,7 @@ void append(Haul& haul, Pieces fresh) {
   const std::string name = engine::quote_name(column.name);
   const bool may_be_endless = column.is_time() || column.type == "DOUBLE" || column.type == "FLOAT";
   const auto& last = haul.cursor.bookmark;
-  const std::string greatest =
-      fmt("greatest(max({}), CAST({} AS {}))", name, last ? engine::quote_text(*last) : "NULL", column.type);
+  const std::string greatest = greatest_of(name, column, last ? engine::quote_text(*last) : "NULL");
   const auto bookmark =
       haul.value(fmt("SELECT CASE WHEN bool_and({} IS NOT NULL AND {}) THEN {} END FROM ({})", name,
                      may_be_endless ? fmt("isfinite({})", name) : "true", spelled(greatest, column), haul.scan(fresh)));

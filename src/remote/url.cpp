@@ -3,8 +3,10 @@
 #include <map>
 #include <utility>
 
+#include "base/files.hpp"
 #include "base/fmt.hpp"
 #include "base/text.hpp"
+#include "net/secrets.hpp"
 #include "remote/address.hpp"
 #include "remote/download.hpp"
 #include "remote/origins.hpp"
@@ -14,21 +16,44 @@
 namespace headrace::remote {
 namespace {
 
+/// Unlike a bare header or `[]`, such an answer does not say that there are no rows.
+bool is_blank(const Delivery& body) {
+  if (fs::file_size(body.file) > 4096) return false;
+  std::string text = read_file(body.file);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::erase_if(text, [](char letter) { return std::string_view(" \t\r\n").contains(letter); });
+  return text.empty() || text == "{}";
+}
+
+/// Tells requests apart once their variables are filled in. It has too few bits to give a secret away.
+std::int64_t mark_of(const project::Remote& remote) {
+  Hasher hasher;
+  hasher.add(net::with_variables(remote.location));
+  for (const auto& [name, value] : remote.headers) hasher.add(name).add(net::with_variables(value));
+  return static_cast<std::int64_t>(hasher.finish().low & 0xffffU);
+}
+
 void fetch_whole(Haul& haul) {
   Cursor& cursor = haul.cursor;
   net::Headers conditions;
-  if (!cursor.etag.empty()) conditions["if-none-match"] = cursor.etag;
-  if (!cursor.last_modified.empty()) conditions["if-modified-since"] = cursor.last_modified;
+  // A validator says nothing of what another request would bring.
+  const std::int64_t mark = mark_of(haul.remote);
+  if (std::exchange(cursor.version, mark) == mark) {
+    if (!cursor.etag.empty()) conditions["if-none-match"] = cursor.etag;
+    if (!cursor.last_modified.empty()) conditions["if-modified-since"] = cursor.last_modified;
+  }
   const Download answer = download(haul, haul.remote.location, "", conditions);
   const net::Response& response = answer.response;
   require_found(answer);
+  require_last_page(answer);
   if (response.status == 304) return;
-  if (!answer.body || fs::is_empty(answer.body->file))
+  if (!answer.body || is_blank(*answer.body))
     throw Error(Code::SourceMissing, "the answer is empty, without even a header");
 
   cursor.etag = response.header("etag");
   // A file that changed in the second of its answer may change again and keep that time.
-  const bool settled = response.header("last-modified") != response.header("date");
+  const std::string date = response.header("date");
+  const bool settled = !date.empty() && response.header("last-modified") != date;
   cursor.last_modified = settled ? response.header("last-modified") : "";
   cursor.last_bytes = response.bytes;
   if (std::exchange(cursor.digest, answer.body->digest) == answer.body->digest) return;
@@ -51,7 +76,9 @@ void fetch_stream(Haul& haul) {
     if (first && rows_in(fresh) > 0) haul.compact();
     append(haul, fresh);
     haul.cursor.read = true;
-    if (haul.cursor.bookmark == asked) break;
+    if (haul.cursor.bookmark != asked) continue;
+    require_last_page(answer);
+    break;
   }
   haul.cursor.last_bytes = haul.bytes;
 }
@@ -82,6 +109,7 @@ void fetch_window(Haul& haul, Timestamp now) {
   for (const Interval partition : window.partitions()) {
     const std::string name = store::start_text(partition);
     const Download answer = download(haul, address_for(haul.remote, window, partition), name);
+    require_last_page(answer);
     const auto old = held.find(name);
     // The newest partitions may not have been published yet. One before those that are there is a fault.
     if (answer.response.status == 404 && old == held.end()) {
@@ -95,7 +123,7 @@ void fetch_window(Haul& haul, Timestamp now) {
     ++answers;
     if (old != held.end()) {
       if (answer.body && old->second.digest == answer.body->digest) continue;
-      if (answer.body && fs::is_empty(answer.body->file) && rows_in({old->second}) > 0)
+      if (answer.body && is_blank(*answer.body) && rows_in({old->second}) > 0)
         throw Error(Code::SourceMalformed, fmt("the answer for {} is empty, though it had rows before", name));
       held.erase(old);
     }

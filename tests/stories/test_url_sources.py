@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import signal
 import threading
 import time
@@ -73,6 +74,8 @@ def test_formats_are_told_by_their_bytes(project, web):
         ({"body": "code,price\nEUR,9\n"}, "SOURCE_CHANGED", "resync raw.t"),
         ({"body": "code,rate\nEUR,none\n"}, "SOURCE_MALFORMED", "line 2 of the answer"),
         ({"body": ""}, "SOURCE_MISSING", "empty"),
+        ({"body": "\ufeff\r\n"}, "SOURCE_MISSING", "empty"),
+        ({"body": "{ }\n"}, "SOURCE_MISSING", "empty"),
         ({"body": RATES, "status": 206}, "SOURCE_UNREACHABLE", "206"),
         ({"body": "", "status": 401}, "SOURCE_UNREACHABLE", "credentials"),
         ({"body": "", "status": 404}, "SOURCE_MISSING", "404"),
@@ -217,3 +220,55 @@ def test_closed_and_snapshot_sources_rest_until_a_resync(project, web):
     declare(project, url=web.url + "/elsewhere", refresh="closed")
     fails(project, "RESYNC_REQUIRED", "declaration has changed")
     assert len(web.requests) == 2
+
+
+def test_a_stream_of_numbers_that_are_sent_as_text_reaches_its_end(project, web):
+    web.answer = lambda request: json.dumps(
+        [{"id": str(n)} for n in range(int(request.query["since"]), 121)][:30]
+    )
+    declare(project, url=web.url + "/?since={bookmark}", refresh="stream", bookmark="id", start=1)
+    assert moved(project.refresh()) == (120, 0)
+    assert source(project.refresh())["detail"] == "continues after id 120"
+
+
+def test_a_next_page_is_never_left_out_in_silence(project, web, day):
+    web.serve("seq\n1\n", Link='</?next=0>; rel="prev", </?page=2>; rel="next"')
+    for query, keys in (
+        ("", {"refresh": "poll"}),
+        ("{from}", {"refresh": "window", "start": day(0)}),
+        ("{bookmark}", {"refresh": "stream", "bookmark": "seq"}),
+    ):
+        declare(project, url=f"{web.url}/?{query}", **keys)
+        fails(project, "SOURCE_UNSUPPORTED", "next page")
+    web.serve("seq\n1\n", Link='</?rel=next>; rel=prev; title="next"')
+    assert moved(project.refresh()) == (1, 0)
+
+
+def test_a_validator_is_not_sent_with_another_request(project, web):
+    def answer(request):
+        status = 304 if "If-Modified-Since" in request.headers else 200
+        body = "" if status == 304 else f"shop\n{request.query['shop']}\n"
+        request.reply(body, status, Last_Modified="Thu, 01 Jan 2026 00:00:00 GMT")
+
+    web.answer = answer
+    declare(project, url="${FEED}", refresh="poll")
+    for shop, fetched in (("north", 11), ("north", 0), ("south", 11)):
+        project.env["FEED"] = f"{web.url}/?shop={shop}"
+        assert source(project.refresh())["fetched_bytes"] == fetched
+        assert project.value("from raw.t") == shop
+
+
+def test_seconds_since_1970_do_not_depend_on_the_machines_time_zone(project, web, day):
+    project.env["TZ"] = "JST-9"
+    web.serve(RATES)
+    declare(project, url=web.url + "/?s={from:%s}&ms={from:%s000}", refresh="window", start=day(0))
+    project.refresh()
+    assert web.requests[0].query["ms"] == web.requests[0].query["s"] + "000"
+
+
+def test_a_token_that_is_written_into_the_url_is_refused(project, web):
+    web.serve(RATES)
+    declare(project, url=f"{web.url}/tokens?token={TOKEN}", refresh="poll")
+    assert "holds a secret" in project.refusal("refresh", exits=2)["message"]
+    declare(project, url=f"{web.url}/tokens?token=USDC", refresh="poll")
+    project.refresh()
