@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "engine/quote.hpp"
 #include "engine/version.hpp"
+#include "engine/wary_scan.hpp"
 
 namespace headrace::engine {
 namespace {
@@ -15,17 +16,18 @@ bool hides_place(const Column& column) {
 }
 
 std::string read_files(const std::vector<const Part*>& parts, const std::filesystem::path& folder, bool mixed = false,
-                       bool hive = false) {
+                       bool hive = false, bool wary = false) {
   std::vector<std::string> files;
   files.reserve(parts.size());
   for (const Part* part : parts) files.push_back(quote_file(folder / part->file));
-  return fmt("read_parquet([{}], {}{})", join(files),
+  return fmt("read_parquet([{}], {}{}{})", join(files),
              hive ? "hive_partitioning = true, hive_types_autocast = false" : "hive_partitioning = false",
-             mixed ? ", union_by_name = true" : "");
+             mixed ? ", union_by_name = true" : "", wary ? ", can_have_nan = true" : "");
 }
 
 /// The rows of those parts of the version that have a deletion list, or of those that have none.
-std::string scan_some(const Version& version, const std::filesystem::path& folder, bool listed, bool placed) {
+std::string scan_some(const Version& version, const std::filesystem::path& folder, bool listed, bool placed,
+                      bool wary) {
   std::vector<const Part*> parts;
   std::vector<const Part*> lists;
   std::vector<std::string> positions;
@@ -45,7 +47,7 @@ std::string scan_some(const Version& version, const std::filesystem::path& folde
     columns.push_back(casts || renames || listed ? fmt("{} AS {}", casts ? cast_sql(value, column) : value, name)
                                                  : name);
   }
-  std::string rows = read_files(parts, folder, version.mixed, version.hive) + " AS part";
+  std::string rows = read_files(parts, folder, version.mixed, version.hive, wary) + " AS part";
   if (renames) rows += fmt("({})", join(stored));
   if (listed) {
     rows += fmt(" ANTI JOIN {} AS list ON part.file_row_number = list.row{}", read_files(lists, folder),
@@ -65,11 +67,11 @@ std::string scan_some(const Version& version, const std::filesystem::path& folde
              placed ? ", headrace_part, headrace_row" : "", place, rows, join(stored));
 }
 
-std::string scan(const Version& version, const std::filesystem::path& folder, bool placed) {
+std::string scan(const Version& version, const std::filesystem::path& folder, bool placed, bool wary = false) {
   std::vector<std::string> scans;
   for (const bool listed : {true, false}) {
     if (std::ranges::any_of(version.parts, [&](const Part& part) { return part.deletions.empty() != listed; }))
-      scans.push_back(scan_some(version, folder, listed, placed));
+      scans.push_back(scan_some(version, folder, listed, placed, wary));
   }
   if (scans.size() > 1) return fmt("SELECT * FROM ({})", join(scans, " UNION ALL "));
   if (!scans.empty()) return scans[0];
@@ -83,6 +85,11 @@ std::string scan(const Version& version, const std::filesystem::path& folder, bo
 
 std::string scan_sql(const Version& version, const std::filesystem::path& folder) {
   return scan(version, folder, false);
+}
+
+std::string wary_scan_sql(const Version& version, const std::filesystem::path& folder) {
+  // A part with a row sum was written here, and has no bounds where it has NaN.
+  return scan(version, folder, false, !version.row_sum());
 }
 
 std::string placed_scan_sql(const Version& version, const std::filesystem::path& folder) {
