@@ -154,7 +154,9 @@ std::string Reader::scan_of(std::uint32_t index) {
     if (!schema) throw Error(Code::UnknownTable, fmt("this run did not build {}", entry.name));
     return engine::scan_sql({.schema = *schema}, {});
   }
-  const engine::Version version = load_version(store_->catalog, *entry.version, entry.name);
+  const auto given = snapshot_.value().unrecorded.find(index);
+  const engine::Version version =
+      given != snapshot_->unrecorded.end() ? given->second : load_version(store_->catalog, *entry.version, entry.name);
   require_intact(store_->parts, version, entry.name);
   return scan_sql(version, store_->parts.folder());
 }

@@ -22,6 +22,8 @@ struct Snapshot {
   std::map<std::uint32_t, std::string> stale;
   /// What its readers may not see. Nothing, unless it was opened as the live run.
   store::Withdrawals withdrawn;
+  /// The versions of some entries, which the catalog need not have.
+  std::map<std::uint32_t, engine::Version> unrecorded;
 };
 
 /// The run that a user names, in any state: an id, its start or end, a name, or `live`. Throws `UnknownRun`,

@@ -15,6 +15,10 @@ std::vector<std::size_t> checks_in(const project::Node& node, Stage stage) {
   return positions;
 }
 
+std::string audit_name(const store::Entry& entry, Stage stage) {
+  return (stage == Stage::Gate ? "gate " : "late ") + entry.identity();
+}
+
 project::OnViolation response_to(const project::Check& check, bool is_sampled) {
   const bool needs_all_rows = check.demand == Demand::References || check.demand == Demand::Query;
   return is_sampled && needs_all_rows ? project::OnViolation::Warn : check.on_violation.value();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "refresh/run_key.hpp"
@@ -13,6 +14,9 @@ enum class Stage : std::uint8_t { Gate, Late };
 
 /// Their positions in the node's contract.
 std::vector<std::size_t> checks_in(const project::Node& node, Stage stage);
+
+/// Under which the catalog keeps what those checks last found in the table's parts.
+std::string audit_name(const store::Entry& entry, Stage stage);
 
 /// What the check leads to. A sample lacks rows that the whole data has, so proves nothing that depends on them.
 project::OnViolation response_to(const project::Check& check, bool is_sampled);

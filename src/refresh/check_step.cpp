@@ -18,6 +18,7 @@ namespace headrace::refresh {
 namespace {
 
 using engine::Version;
+using project::OnViolation;
 using store::Verdict;
 
 class CheckStep {
@@ -39,7 +40,7 @@ class CheckStep {
       checks::check_columns(connection, node_, version.schema);
     }
     const std::vector<std::size_t> positions = checks_in(node_, stage_);
-    const std::string subject = fmt("{} {}", stage_ == Stage::Gate ? "gate" : "late", entry_.identity());
+    const std::string subject = audit_name(entry_, stage_);
     const bool goes_on = !positions.empty() && !execution_.request.everything;
     Draft draft(execution_);
     checks::Findings findings =
@@ -114,6 +115,23 @@ class CheckStep {
   Digest basis_;
 };
 
+/// Whether that check is a `require` whose condition needs only those columns of the table.
+bool requires_only(Execution& execution, const project::Node& node, std::size_t position,
+                   const engine::Schema& columns) {
+  const project::Check& check = node.header.contract.checks[position];
+  const project::Node& probe = node.probes[position];
+  if (check.demand != project::Demand::Require || !probe.inputs.empty() || columns.empty()) return false;
+  engine::Connection connection(execution.engine);
+  for (const NodeIndex read : probe.reads) execution.scope.supply(connection, read);
+  try {
+    check_binding(connection, checks::Rule(execution.definition, node, position, columns), columns);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != Code::SqlError) throw;
+    return false;
+  }
+}
+
 void check_used_columns(Execution& execution, NodeIndex reader, NodeIndex input) {
   const project::Definition& definition = execution.definition;
   const project::Node& node = definition.nodes[input];
@@ -125,13 +143,28 @@ void check_used_columns(Execution& execution, NodeIndex reader, NodeIndex input)
     const engine::Column* column = find_column(schema, name);
     return column != nullptr && (!used || used->contains({std::to_string(input), column->name}));
   };
-  checks::check_columns(connection, node, schema, is_used);
+  const project::Contract& contract = node.header.contract;
+  // A fault that would only hold the table has had its consequence.
+  const bool is_held = execution.manifest.entries[input].standing == store::Standing::Held;
+  if (!is_held || contract.on_violation != OnViolation::Hold) checks::check_columns(connection, node, schema, is_used);
+
+  engine::Schema used_columns = schema;
+  std::erase_if(used_columns, [&](const engine::Column& column) { return !is_used(column.name); });
+  std::vector<std::size_t> positions = checks::checks_on(node, is_used);
+  for (std::size_t i = 0; i < node.probes.size(); ++i) {
+    if (requires_only(execution, node, i, used_columns)) positions.push_back(i);
+  }
+  std::erase_if(positions, [&](std::size_t i) {
+    const auto response = contract.checks[i].on_violation;
+    return response == OnViolation::Warn || (is_held && response == OnViolation::Hold);
+  });
   Draft draft(execution);
-  const Verdict verdict = inspect(draft, input, checks::checks_on(node, is_used), {}).verdict;
+  const Verdict verdict = inspect(draft, input, positions, {}).verdict;
   for (const store::Violation& violation : verdict.violations) {
-    if (violation.response == project::OnViolation::Warn) continue;
+    if (violation.response == OnViolation::Warn) continue;
     Problem problem = checks::problem_of(node.name, violation);
-    problem.message += fmt("; its rows are kept from before that check, so refresh it together with {}",
+    problem.message += fmt("; its rows are kept from before that check, so {} {}",
+                           is_held ? "remove what holds it before refreshing" : "refresh it together with",
                            definition.nodes[reader].name);
     throw Error(std::move(problem));
   }
@@ -154,7 +187,7 @@ void check_late(Execution& execution, NodeIndex index) {
 void check_kept_inputs(Execution& execution, NodeIndex index) {
   for (const NodeIndex input : execution.definition.nodes[index].inputs) {
     const store::Entry& entry = execution.manifest.entries[input];
-    if (entry.standing != store::Standing::Carried && entry.standing != store::Standing::Pinned) continue;
+    if (entry.standing == store::Standing::Fresh) continue;
     const Digest contract = checks::digest_of_contract(execution.definition, execution.definition.nodes[input]);
     if (contract != Digest() && contract != entry.contract) check_used_columns(execution, index, input);
   }

@@ -11,7 +11,7 @@ void accept(Execution& execution, NodeIndex index, Byproducts byproducts = {});
 /// Runs the checks that read other tables and only fail or warn. It writes nothing that the node's readers read.
 void check_late(Execution& execution, NodeIndex index);
 
-/// Checks the columns that the model uses of each input which is carried or pinned from under another contract.
+/// Checks the columns that the model uses of each input which is carried, pinned or held from under another contract.
 void check_kept_inputs(Execution& execution, NodeIndex index);
 
 }  // namespace headrace::refresh

@@ -1,12 +1,13 @@
 #include "workspace/call.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
-#include "store/results.hpp"
 #include "store/settings.hpp"
+#include "workspace/fresh_sources.hpp"
 #include "workspace/query.hpp"
 
 namespace headrace::workspace {
@@ -31,21 +32,6 @@ std::set<std::uint32_t> reach_of(const store::Manifest& manifest, std::uint32_t 
     if (!is_stored(manifest.entries[*at].kind)) reached.insert_range(manifest.entries[*at].reads);
   }
   return reached;
-}
-
-void take_newest_sources(const store::Catalog& catalog, read::Snapshot& snapshot,
-                         const std::set<std::uint32_t>& reached, read::Origin& origin) {
-  origin.reads = read::Reads::Sources;
-  for (const std::uint32_t index : reached) {
-    store::Entry& entry = snapshot.manifest.entries[index];
-    if (entry.kind == Kind::Table)
-      origin.notices.push_back(fmt("{} is stored, so it is as run {} made it", entry.name, snapshot.run.id.text));
-    const auto last = entry.kind == Kind::Source ? last_landing(catalog, entry.identity()) : std::nullopt;
-    if (!last || !last->landing) continue;
-    origin.landed.emplace_back(entry.name, last->committed_at);
-    // Rows that the run has checked stay without those that it put in quarantine.
-    if (const VersionId newest = last->landing->version.id(); newest != entry.computed()) entry.version = newest;
-  }
 }
 
 void take_present_settings(const store::Catalog& catalog, read::Snapshot& snapshot,
@@ -99,13 +85,12 @@ read::Origin call_model(Workspace& workspace, const CallRequest& request, const 
   const bool is_live = request.run == read::kLive;
 
   read::Origin origin{.reads = read::Reads::Run};
-  std::optional<store::Lease> unpinned_parts;
+  std::optional<FreshSources> fresh;
   if (is_live) take_present_settings(store.catalog, snapshot, reached, origin);
   require_fitting_layers(snapshot.manifest, reached, request.viewer);
   if (snapshot.manifest.entries[query].fresh) {
-    unpinned_parts.emplace(store.leases.hold_parts());
-    take_newest_sources(store.catalog, snapshot, reached, origin);
     snapshot.run.as_of = workspace.now();
+    fresh.emplace(workspace, served, reached, origin);
   }
   reader_of(workspace, std::move(served), is_live, request.viewer)
       ->call(query, request.params, request.format, origin, output);

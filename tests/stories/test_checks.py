@@ -186,6 +186,32 @@ def test_a_read_of_a_table_kept_from_another_contract_checks_the_columns_it_uses
     assert (error["code"], error["file"]) == ("CONTRACT_BROKEN", "models/orders.sql")
 
 
+def test_a_read_of_a_kept_table_checks_the_conditions_on_the_columns_it_uses(project):
+    declare_orders(project)
+    land(project, 1, (1, -5))
+    project.models(orders="from raw.orders")
+    project.refresh()
+    check_orders(project, columns={}, checks=[{"require": "amount >= 0"}])
+    project.models(ids="select id from orders", amounts="select amount from orders")
+    assert project.refresh("--select", "ids", "--exclude", "orders").computed == {"ids"}
+    error = project.refusal("refresh", "--select", "amounts", "--exclude", "orders")
+    assert (error["code"], error["file"]) == ("CONTRACT_BROKEN", "models/orders.sql")
+
+
+@pytest.mark.parametrize(("response", "exits"), [("fail", 1), ("hold", 3)])
+def test_a_read_of_a_table_held_from_another_contract_checks_it(project, response, exits):
+    declare_orders(project)
+    land(project, 1, (1, -5))
+    project.models(orders="from raw.orders")
+    project.refresh()
+    broken = "select id, error('no')::int as amount from raw.orders"
+    check_orders(project, broken, on_error="hold", on_violation=response)
+    project.models(ids="select id from orders")
+    project.refresh("--select", "ids", exits=3)
+    project.models(amounts="select amount from orders")
+    project.refresh("--select", "amounts", exits=exits)
+
+
 FAULTS = [
     ("columns: {x: {type: date}}", "CONTRACT_BROKEN", "declared as DATE"),
     ("columns: {xx: {min: 0}}", "CONTRACT_BROKEN", "did you mean 'x'"),
