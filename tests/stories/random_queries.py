@@ -127,7 +127,8 @@ def summary_query(chance, tables):
             f"with g as ({grouped}) select *, count(*) over () as groups from g",
             f"select count(*) as groups, max(a0) as most from ({grouped})",
             f"with g as ({grouped}) from g where a0 = (select max(a0) from g)",
-            f"select k, count(*) / (select count(*) from {source} t) as a0 from {source} t group by k",
+            f"select k, count(*) / (select count(*) from {source} t) as a0"
+            f" from {source} t group by k",
             f"select g.*, d.label from ({grouped}) g, raw.dim d where d.k = 1",
             f"select k, sum(id) as a0 from {source} t group by rollup (k)",
             f"select k + 1 as k, count(*) as a0 from {source} t group by k having k > 1",

@@ -39,7 +39,8 @@ def test_a_file_saved_with_a_few_rows_different_changes_only_those(large, edited
     large.models(
         m="select id, amount * 2 as twice from raw.orders",
         reader="select -id as id, twice from m",
-        total="select count(*) as n, sum(twice) as twice, max(twice) as most from reader group by id % 9",
+        total="select count(*) as n, sum(twice) as twice, max(twice) as most from reader"
+        " group by id % 9",
     )
     large.refresh()
     [first] = large.parts("reader")

@@ -57,7 +57,8 @@ def follows(project, name="m"):
         "select day, sum(sum(amount)) over (order by day) as so_far from raw.events group by day",
         "select *, sum(amount) over (partition by day order by id) as so_far from raw.events",
         "from raw.events qualify row_number() over (partition by day order by id desc) = 1",
-        "select day, count(*) / (select count(*) from raw.events) as share from raw.events group by 1",
+        "select day, count(*) / (select count(*) from raw.events) as share"
+        " from raw.events group by 1",
         "with t as (select day, sum(amount) n from raw.events group by 1)"
         " from t where n = (select max(n) from t)",
         "select r, count(*) from (select rank() over (partition by day order by amount) as r"

@@ -138,7 +138,8 @@ def test_a_damaged_part_of_a_sifted_table_is_written_again(orders):
 
 def test_quarantine_keeps_the_order_and_types_of_the_rest(project):
     sql = """select range as id, range % 3 - 1 as amount, 2::hugeint as big,
-        interval 1 day as span, null as nothing, 'x' as failed_checks from range(9) order by id desc"""
+        interval 1 day as span, null as nothing, 'x' as failed_checks
+        from range(9) order by id desc"""
     columns = {"amount": {"min": 0}, "id": {"references": "ids.id"}}
     project.models(ids="select range as id from range(1, 8)", plain=sql)
     check_orders(project, sql, columns=columns, on_violation="quarantine")
