@@ -164,6 +164,8 @@ void Batch::read_parquet(Slot& slot, engine::Connection& connection) {
   }
   if (copies) {
     slot.look.reset();
+    if (auto part = without_hidden_nan(connection, file, slot.shape, [this] { return new_part_path(); }))
+      slot.part = *std::move(part);
     return reopen_if_declared_otherwise(slot, connection);
   }
   slot.input = open_parquet(intake_, slot.path, file, slot.shape, intake_.options.parquet);

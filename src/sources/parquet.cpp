@@ -8,7 +8,9 @@
 #endif
 
 #include "base/fmt.hpp"
+#include "base/text.hpp"
 #include "engine/bound_query.hpp"
+#include "engine/part_writer.hpp"
 #include "engine/quote.hpp"
 #include "sources/faults.hpp"
 
@@ -16,7 +18,7 @@ namespace headrace::sources {
 namespace {
 
 std::string reader_call(const fs::path& file, const std::string& arguments) {
-  return fmt("read_parquet({}, hive_partitioning = false{})", engine::quote_file(file), arguments);
+  return fmt("read_parquet({}, hive_partitioning = false, can_have_nan = true{})", engine::quote_file(file), arguments);
 }
 
 class ParquetInput : public Input {
@@ -62,6 +64,22 @@ ParquetFacts describe_parquet(const Intake& intake, engine::Connection& connecti
                          reason.contains(file.native()) ? "" : fmt(" ({})", reason)));
   }
   return facts;
+}
+
+std::optional<engine::Part> without_hidden_nan(engine::Connection& connection, const fs::path& file,
+                                               const store::Shape& shape, const std::function<fs::path()>& new_path) {
+  std::vector<std::string> tests;
+  for (const store::PartColumn& held : shape) {
+    const std::string& type = held.column.type;
+    const std::string name = engine::quote_name(held.column.name);
+    if (type == "DOUBLE" || type == "FLOAT") tests.push_back(fmt("isnan({})", name));
+    if (type.starts_with("STRUCT(") && type.ends_with(')') && (type.contains(" DOUBLE") || type.contains(" FLOAT")))
+      tests.push_back(fmt("contains({}::VARCHAR, 'nan')", name));
+  }
+  const std::string rows = "FROM " + reader_call(file, "");
+  if (tests.empty() || connection.texts(fmt("SELECT '' {} WHERE {} LIMIT 1", rows, join(tests, " OR "))).empty())
+    return std::nullopt;
+  return engine::write_part(connection, {.sql = rows, .ordered = true}, new_path()).version.parts.at(0);
 }
 
 bool holds_only_null(engine::Connection& connection, const fs::path& file, const std::string& column) {

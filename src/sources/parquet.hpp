@@ -19,6 +19,11 @@ struct ParquetFacts {
 ParquetFacts describe_parquet(const Intake& intake, engine::Connection& connection, const std::string& path,
                               const fs::path& file);
 
+/// Most writers leave NaN out of a file's least and greatest values, so DuckDB would skip such rows or misread them.
+/// For a file that has one, this writes its rows again to `new_path()`, where that is not so.
+std::optional<engine::Part> without_hidden_nan(engine::Connection& connection, const fs::path& file,
+                                               const store::Shape& shape, const std::function<fs::path()>& new_path);
+
 bool holds_only_null(engine::Connection& connection, const fs::path& file, const std::string& column);
 
 /// The columns of `file` that `shape` calls its own. `arguments` go to DuckDB's reader.

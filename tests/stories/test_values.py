@@ -1,5 +1,7 @@
 """A table reads back with exactly the types and values that its query produced."""
 
+import math
+
 import duckdb
 import pyarrow.parquet
 import pytest
@@ -101,3 +103,17 @@ def test_parts_are_ordinary_parquet(shop):
     shop.refresh()
     assert pyarrow.parquet.read_table(shop.parts("names")).to_pydict() == {"name": ["Ann", "Bob"]}
     assert str(shop.parts("names")[0].name) in shop.run("parts", "names").stdout
+
+
+@pytest.mark.parametrize("others", [[1.0], [1.0, 2.0]])
+def test_nan_is_read_though_a_files_statistics_leave_it_out(project, others):
+    values = [math.nan, *others]
+    table = pyarrow.table({"x": values, "s": [{"y": value} for value in values]})
+    pyarrow.parquet.write_table(table, project.write("data/a.parquet", ""))
+    project.configure(sources={"raw": {"a": "data/a.parquet"}})
+    project.models(
+        m="select (select count(*) from raw.a where x > 10) as above,"
+        " (select count(*) from raw.a where s.y > 10) as nested, isnan(max(x)) as most from raw.a"
+    )
+    project.refresh()
+    assert project.rows("from m") == [(1, 1, True)]
