@@ -119,7 +119,12 @@ void check_binding(engine::Connection& connection, const Rule& rule, const engin
       throw Error(Code::SqlError, "COLUMNS(…) gives several conditions; write a check for each");
     if (!rule.is(Demand::Values) && !rule.is(Demand::Min) && !rule.is(Demand::Max)) return;
     // DuckDB reads a text as the column's type only once it needs the value.
-    for (const std::string& text : rule.texts()) connection.execute("SELECT " + cast_sql(text, rule.columns[0]));
+    for (const std::string& text : rule.texts()) {
+      connection.execute("SELECT " + cast_sql(text, rule.columns[0]));
+      if (rule.columns[0].type == "DATE" &&
+          !connection.texts(fmt("SELECT '' WHERE ({0})::DATE <> TRY_CAST({0} AS TIMESTAMP)", text)).empty())
+        throw Error(Code::SqlError, fmt("{} has a time of day, and the column is a DATE; give a date", text));
+    }
   });
 }
 

@@ -323,3 +323,9 @@ def test_a_sample_only_warns_of_references_and_queries(project):
     assert [each["on_violation"] for each in orders["violations"]] == ["warn", "warn"]
     assert orders["rows"] == 100
     assert violations_of(project.json("preview", "--full").model("orders")) == {}
+
+
+def test_a_bound_with_a_time_of_day_is_refused_for_a_date(project):
+    columns = {"day": {"min": "2026-01-01 12:00"}}
+    project.models(m=with_header("select date '2026-01-01' as day", columns=columns))
+    assert "time of day" in project.refusal("check", exits=2)["message"]
