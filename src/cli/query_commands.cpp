@@ -31,6 +31,7 @@ int query_command(Call& call) {
 std::string what_was_read(const read::Origin& origin) {
   if (origin.reads == read::Reads::Run) return "read run " + origin.run.value().text;
   std::vector<std::string> sources;
+  sources.reserve(origin.landed.size());
   for (const auto& [name, time] : origin.landed) sources.push_back(fmt("{} of {}", name, to_text(time)));
   return "read the newest landed sources: " + (sources.empty() ? "none" : join(sources));
 }

@@ -40,6 +40,7 @@ std::string as_text(const Shown<workspace::Releases>& releases) {
   Grid grid{{{"release"}, {"published"}, {"by"}, {"from"}, {"reads"}}};
   for (const store::Release& release : releases.releases) {
     std::vector<std::string> pins;
+    pins.reserve(release.pins.size());
     for (const auto& [project, number] : release.pins) pins.push_back(fmt("{} {}", project, number));
     grid.rows.push_back({release.number.text() + (releases.serving == release.number ? ", serving" : ""),
                          time_text(release.published_at), release.actor,

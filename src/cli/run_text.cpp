@@ -88,7 +88,7 @@ std::string closing_line(const workspace::Report& report) {
 }
 
 std::string work_of(const store::Run& run) {
-  const std::string problem = run.problem ? to_text(*run.problem).substr(0, to_text(*run.problem).find('\n')) : "";
+  std::string problem = run.problem ? to_text(*run.problem).substr(0, to_text(*run.problem).find('\n')) : "";
   if (run.preview) return preview_text(*run.preview) + (run.problem ? ": " + problem : "");
   if (run.problem) return problem;
   if (run.state != State::Complete) return "";

@@ -48,7 +48,7 @@ Rule best_rule(engine::Connection& connection, const FlatQuery& query, const Inp
                           : groups != nullptr && std::ranges::all_of(groups->groupings, follows))
         return rule;
     } catch (const Unproven&) {
-      throw first;
+      throw Unproven{first.reason};
     }
     throw;
   }

@@ -121,7 +121,7 @@ std::optional<std::string_view> take_value(std::string_view& bytes, Target targe
     return std::nullopt;
   }
   if (std::ssize(bytes) < size) fail_on_framing();
-  const std::string_view value(bytes.data(), size);
+  const std::string_view value = bytes.substr(0, size);
   bytes.remove_prefix(size);
   return value;
 }

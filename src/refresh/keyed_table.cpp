@@ -73,11 +73,11 @@ void KeyedTable::conform(const Version& past) {
 }
 
 std::string KeyedTable::matches(const Version& keys) const {
-  const std::string placed = build_.draft.placed_scan(version_);
+  std::string placed = build_.draft.placed_scan(version_);
   if (empty()) return placed;
   const std::string near =
       fmt("FROM ({}) WHERE {}", placed, KeyRange(build_.draft, keys, build_.node.header.keying.key).of_columns());
-  const std::string rows = fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}", near, build_.scan(keys), same_key(build_));
+  std::string rows = fmt("FROM ({}) AS a SEMI JOIN ({}) AS b ON {}", near, build_.scan(keys), same_key(build_));
   if (4 * keys.rows() > version_.rows()) return rows;
   engine::Schema schema = version_.schema;
   schema.append_range(engine::Schema{{"headrace_part", "BIGINT"}, {"headrace_row", "BIGINT"}});

@@ -62,6 +62,7 @@ class RowHash : public testing::Test {
 };
 
 TEST_F(RowHash, HashesTheDocumentedEncoding) {
+  using headrace::digest_of;
   EXPECT_EQ(sum("SELECT 258::INTEGER, NULL::SMALLINT, true", 3), digest_of("\1\2\1\0\0"
                                                                            "\0\0\0"
                                                                            "\1\1"s));
