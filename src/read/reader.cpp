@@ -66,13 +66,14 @@ void Reader::write(engine::Connection& connection, std::string_view text, const 
     require_complete(snapshot_->run);
 
   if (snapshot_) origin.run = snapshot_->run.id;
-  origin.notices.append_range(supply(connection, facts));
-  if (snapshot_ && snapshot_->run.is_sampled()) origin.notices.push_back(sample_notice(snapshot_->run));
   const std::string sql = sql::splice(text.substr(0, facts.end), {{0, facts.begin, ""}});
+  origin.notices.append_range(supply(connection, facts, sql));
+  if (snapshot_ && snapshot_->run.is_sampled()) origin.notices.push_back(sample_notice(snapshot_->run));
   write_answer(connection, facts.dynamic ? run_to_scratch(connection, sql) : sql, format, origin, output);
 }
 
-std::vector<std::string> Reader::supply(engine::Connection& connection, const sql::Facts& facts) {
+std::vector<std::string> Reader::supply(engine::Connection& connection, const sql::Facts& facts,
+                                        const std::string& sql) {
   std::vector<std::string> unbuilt;
   std::map<std::uint32_t, bool> seen;
   const auto supply_named = [&](const std::string& name) {
@@ -101,6 +102,7 @@ std::vector<std::string> Reader::supply(engine::Connection& connection, const sq
   for (std::uint32_t i = 0; needs_everything && i < manifest_.entries.size(); ++i) {
     if ((manifest_.entries[i].version || manifest_.entries[i].key) && !refusal_of(i)) scope_.supply(connection, i);
   }
+  check_contracts(connection, sql, seen);
   for (const auto& [index, is_unbuilt] : seen) {
     if (is_unbuilt) unbuilt.push_back(manifest_.entries[index].name);
   }

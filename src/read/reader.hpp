@@ -41,7 +41,10 @@ class Reader {
   /// Why the entry may not be named in a query: it is a query model, is demoted, or shows a table that is.
   std::optional<Problem> refusal_of(std::uint32_t index);
   /// Returns a notice for each table that it needs and that is stale or has no data yet.
-  std::vector<std::string> supply(engine::Connection& connection, const sql::Facts& facts);
+  std::vector<std::string> supply(engine::Connection& connection, const sql::Facts& facts, const std::string& sql);
+  /// `seen` has the entries that `sql` leads to.
+  void check_contracts(engine::Connection& connection, const std::string& sql,
+                       const std::map<std::uint32_t, bool>& seen);
   void supply_entry(engine::Connection& connection, std::uint32_t index);
   void supply_unbuilt(engine::Connection& connection, const sql::TableUse& use);
   void find_unbuilt(std::uint32_t index, std::map<std::uint32_t, bool>& seen) const;

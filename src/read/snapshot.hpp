@@ -1,8 +1,8 @@
 #pragma once
 
-#include <string_view>
-
+#include <functional>
 #include <map>
+#include <string_view>
 #include "store/leases.hpp"
 #include "store/manifest.hpp"
 #include "store/run.hpp"
@@ -20,6 +20,8 @@ struct Snapshot {
   /// If the manifest has the names of a release after the run's own: its number, and why some entries' rows are stale.
   std::string later_release;
   std::map<std::uint32_t, std::string> stale;
+  /// For each table whose contract that release changed: throws if the columns that a read uses break the new one.
+  std::map<std::uint32_t, std::function<void(const std::function<bool(const std::string& column)>& is_used)>> unchecked;
   /// What its readers may not see. Nothing, unless it was opened as the live run.
   store::Withdrawals withdrawn;
   /// The versions of some entries, which the catalog need not have.

@@ -132,16 +132,28 @@ bool requires_only(Execution& execution, const project::Node& node, std::size_t 
   }
 }
 
-void check_used_columns(Execution& execution, NodeIndex reader, NodeIndex input) {
-  const project::Definition& definition = execution.definition;
-  const project::Node& node = definition.nodes[input];
+}  // namespace
+
+void accept(Execution& execution, NodeIndex index, Byproducts byproducts) {
+  store::Entry& entry = execution.manifest.entries[index];
+  entry.contract = checks::digest_of_contract(execution.definition, execution.definition.nodes[index]);
+  CheckStep(execution, index, Stage::Gate).run(byproducts);
+  if (!entry.with_quarantined) execution.offer_rows(index, std::move(byproducts.held));
+}
+
+void check_late(Execution& execution, NodeIndex index) {
+  if (execution.manifest.entries[index].standing == store::Standing::Fresh)
+    CheckStep(execution, index, Stage::Late).run({});
+}
+
+void check_used_columns(Execution& execution, NodeIndex input, const std::function<bool(const std::string&)>& uses,
+                        const std::string& advice) {
+  const project::Node& node = execution.definition.nodes[input];
   engine::Connection connection(execution.engine);
-  const auto used = compile::provenance_of(connection, definition, definition.nodes[reader], execution.schema_of())
-                        .transform([](const sql::Provenance& provenance) { return provenance.used(); });
   const engine::Schema& schema = execution.slots[input].version->schema;
   const auto is_used = [&](const std::string& name) {
     const engine::Column* column = find_column(schema, name);
-    return column != nullptr && (!used || used->contains({std::to_string(input), column->name}));
+    return column != nullptr && uses(column->name);
   };
   const project::Contract& contract = node.header.contract;
   // A fault that would only hold the table has had its consequence.
@@ -163,25 +175,9 @@ void check_used_columns(Execution& execution, NodeIndex reader, NodeIndex input)
   for (const store::Violation& violation : verdict.violations) {
     if (violation.response == OnViolation::Warn) continue;
     Problem problem = checks::problem_of(node.name, violation);
-    problem.message += fmt("; its rows are kept from before that check, so {} {}",
-                           is_held ? "remove what holds it before refreshing" : "refresh it together with",
-                           definition.nodes[reader].name);
+    problem.message += "; its rows are kept from before that check, so " + advice;
     throw Error(std::move(problem));
   }
-}
-
-}  // namespace
-
-void accept(Execution& execution, NodeIndex index, Byproducts byproducts) {
-  store::Entry& entry = execution.manifest.entries[index];
-  entry.contract = checks::digest_of_contract(execution.definition, execution.definition.nodes[index]);
-  CheckStep(execution, index, Stage::Gate).run(byproducts);
-  if (!entry.with_quarantined) execution.offer_rows(index, std::move(byproducts.held));
-}
-
-void check_late(Execution& execution, NodeIndex index) {
-  if (execution.manifest.entries[index].standing == store::Standing::Fresh)
-    CheckStep(execution, index, Stage::Late).run({});
 }
 
 void check_kept_inputs(Execution& execution, NodeIndex index) {
@@ -189,7 +185,18 @@ void check_kept_inputs(Execution& execution, NodeIndex index) {
     const store::Entry& entry = execution.manifest.entries[input];
     if (entry.standing == store::Standing::Fresh) continue;
     const Digest contract = checks::digest_of_contract(execution.definition, execution.definition.nodes[input]);
-    if (contract != Digest() && contract != entry.contract) check_used_columns(execution, index, input);
+    if (contract == Digest() || contract == entry.contract) continue;
+    const project::Node& reader = execution.definition.nodes[index];
+    engine::Connection connection(execution.engine);
+    const auto used = compile::provenance_of(connection, execution.definition, reader, execution.schema_of())
+                          .transform(&sql::Provenance::used);
+    const auto uses = [&](const std::string& column) {
+      return !used || used->contains({std::to_string(input), column});
+    };
+    const bool is_held = entry.standing == store::Standing::Held;
+    check_used_columns(
+        execution, input, uses,
+        (is_held ? "remove what holds it before refreshing " : "refresh it together with ") + reader.name);
   }
 }
 

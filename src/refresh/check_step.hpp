@@ -11,6 +11,11 @@ void accept(Execution& execution, NodeIndex index, Byproducts byproducts = {});
 /// Runs the checks that read other tables and only fail or warn. It writes nothing that the node's readers read.
 void check_late(Execution& execution, NodeIndex index);
 
+/// Checks some columns of a settled table whose rows passed another contract, by the checks that need no others.
+/// `advice` ends the message.
+void check_used_columns(Execution& execution, NodeIndex input, const std::function<bool(const std::string&)>& uses,
+                        const std::string& advice);
+
 /// Checks the columns that the model uses of each input which is carried, pinned or held from under another contract.
 void check_kept_inputs(Execution& execution, NodeIndex index);
 

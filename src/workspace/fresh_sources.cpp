@@ -10,13 +10,12 @@
 #include "base/text.hpp"
 #include "checks/contract.hpp"
 #include "checks/wording.hpp"
-#include "compile/render.hpp"
 #include "refresh/check_basis.hpp"
 #include "refresh/inspection.hpp"
 #include "store/objects.hpp"
 #include "store/results.hpp"
-#include "store/runs.hpp"
 #include "workspace/checkout.hpp"
+#include "workspace/dry_run.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -45,14 +44,9 @@ class FreshSources::Gate {
 
   Gate(store::Store& store, const Workspace& project, const read::Snapshot& snapshot)
       : store_(store),
-        engine_(project.engine_options()),
-        definition_(load_with_vars_of(project, engine_, snapshot.run)),
-        run_{.id = store::new_run_id(snapshot.run.as_of), .as_of = snapshot.run.as_of},
-        never_saved_(store),
-        manifest_(compile::outline_of(definition_)),
-        execution_(definition_, request_, run_, store, engine_, never_saved_, manifest_),
-        draft_(execution_),
-        served_(manifest_.counterparts_in(snapshot.manifest)) {}
+        dry_(store, project, snapshot.run),
+        draft_(dry_.execution),
+        served_(dry_.manifest.counterparts_in(snapshot.manifest)) {}
 
   /// For a source of the snapshot.
   std::optional<Passage> pass(const store::Entry& source) {
@@ -68,34 +62,34 @@ class FreshSources::Gate {
     const store::Entry& entry = *served_[index];
     std::optional<engine::Version> accepted;
     if (entry.version)
-      execution_.settle(index, accepted.emplace(load_version(store_.catalog, *entry.version, entry.name)));
+      dry_.execution.settle(index, accepted.emplace(load_version(store_.catalog, *entry.version, entry.name)));
     const auto last = newer_landing(store_.catalog, entry);
     if (!last) return std::nullopt;
 
-    for (const project::Node& probe : definition_.nodes[index].probes) {
+    for (const project::Node& probe : dry_.definition.nodes[index].probes) {
       for (const NodeIndex input : probe.inputs) settle(input);
     }
     Passage passage{.landed_at = last->committed_at};
     try {
-      execution_.settle(index, last->landing->version);
+      dry_.execution.settle(index, last->landing->version);
       if (const std::int64_t rows = sift(index); rows > 0)
         passage.remark = fmt("{} is read without {} that its checks quarantine", entry.name, counted(rows, "row"));
-      passage.rows = execution_.slots[index].version;
+      passage.rows = dry_.execution.slots[index].version;
     } catch (const Error& error) {
       if (error.code() != Code::ContractBroken && error.code() != Code::SqlError) throw;
       passage.remark =
           fmt("{} is as the run has it, since its newest rows do not pass: {}", entry.name, error.problem().message);
-      execution_.slots[index].version.reset();
-      if (accepted) execution_.settle(index, *std::move(accepted));
+      dry_.execution.slots[index].version.reset();
+      if (accepted) dry_.execution.settle(index, *std::move(accepted));
     }
     return known->second = std::move(passage);
   }
 
   /// Takes the rows that go to quarantine out of the table, and returns their number. Throws if all are rejected.
   std::int64_t sift(NodeIndex index) {
-    const project::Node& node = definition_.nodes[index];
-    engine::Connection connection(engine_);
-    checks::check_columns(connection, node, execution_.slots[index].version.value().schema);
+    const project::Node& node = dry_.definition.nodes[index];
+    engine::Connection connection(dry_.engine);
+    checks::check_columns(connection, node, dry_.execution.slots[index].version.value().schema);
     std::int64_t quarantined = 0;
     for (const refresh::Stage stage : {refresh::Stage::Gate, refresh::Stage::Late}) {
       std::vector<std::size_t> positions = checks_in(node, stage);
@@ -104,32 +98,26 @@ class FreshSources::Gate {
       });
       if (positions.empty()) continue;
       for (const std::size_t position : positions) require_inputs(node.probes[position]);
-      checks::Findings findings =
-          inspect(draft_, index, positions, load_audit(store_.catalog, audit_name(manifest_.entries[index], stage)));
+      checks::Findings findings = inspect(draft_, index, positions,
+                                          load_audit(store_.catalog, audit_name(dry_.manifest.entries[index], stage)));
       if (const store::Violation* violation = checks::rejecting(findings.verdict))
         throw Error(Code::ContractBroken, checks::summary_of(*violation));
       quarantined += findings.verdict.quarantined;
-      if (findings.passed) execution_.settle(index, *std::move(findings.passed));
+      if (findings.passed) dry_.execution.settle(index, *std::move(findings.passed));
     }
     return quarantined;
   }
 
   void require_inputs(const project::Node& probe) const {
     for (const NodeIndex input : probe.inputs) {
-      if (execution_.slots[input].version) continue;
+      if (dry_.execution.slots[input].version) continue;
       throw Error(Code::ContractBroken,
-                  fmt("check '{}' reads {}, which has no data yet", probe.name, definition_.nodes[input].name));
+                  fmt("check '{}' reads {}, which has no data yet", probe.name, dry_.definition.nodes[input].name));
     }
   }
 
   store::Store& store_;
-  engine::Engine engine_;
-  project::Definition definition_;
-  refresh::Request request_;
-  store::Run run_;
-  refresh::Journal never_saved_;
-  store::Manifest manifest_;
-  refresh::Execution execution_;
+  DryRun dry_;
   refresh::Draft draft_;
   /// For each node, its entry in the snapshot, or null.
   std::vector<const store::Entry*> served_;

@@ -5,12 +5,15 @@
 #include "base/fmt.hpp"
 #include "checks/contract.hpp"
 #include "compile/render.hpp"
+#include "refresh/check_step.hpp"
 #include "refresh/planner.hpp"
 #include "refresh/run_key.hpp"
+#include "store/objects.hpp"
 #include "store/pointer.hpp"
 #include "store/results.hpp"
 #include "store/runs.hpp"
 #include "workspace/checkout.hpp"
+#include "workspace/dry_run.hpp"
 
 namespace headrace::workspace {
 namespace {
@@ -38,8 +41,23 @@ std::string redefinition(const store::Catalog& catalog, const project::Node& nod
   return refresh::explain(found);
 }
 
+void check_kept_rows(const std::shared_ptr<DryRun>& release, NodeIndex index, const VersionId& version,
+                     const std::function<bool(const std::string&)>& is_used) {
+  refresh::Execution& execution = release->execution;
+  const store::Lease parts = execution.store.leases.hold_parts();
+  execution.settle(index, load_version(execution.store.catalog, version, execution.manifest.entries[index].name));
+  try {
+    check_used_columns(execution, index, is_used, "run `headrace refresh`");
+  } catch (const Error& error) {
+    if (error.code() != Code::ContractBroken) throw;
+    const Problem& cause = error.problem();
+    throw Error(Code::WaitsForRefresh, cause.message, cause.file, cause.line);
+  }
+}
+
 /// Gives the snapshot the definition's names, with the versions that it has for them.
-void redefine(Workspace& workspace, const project::Definition& definition, read::Snapshot& snapshot) {
+void redefine(Workspace& workspace, const std::shared_ptr<DryRun>& release, read::Snapshot& snapshot) {
+  const project::Definition& definition = release->definition;
   const store::Catalog& catalog = workspace.store().catalog;
   const project::Files files =
       files_of(workspace, load_release(catalog, store::ReleaseNumber::of(snapshot.run.release)));
@@ -64,7 +82,10 @@ void redefine(Workspace& workspace, const project::Definition& definition, read:
     const project::ProjectFile* file = find_file(files, node.file);
     if (node.kind == project::Kind::Seed && (file == nullptr || file->digest != node.facts.digest))
       cause = "its file changed";
-    if (cause.empty() && old->contract != checks::digest_of_contract(definition, node)) cause = "its contract changed";
+    if (old->contract != checks::digest_of_contract(definition, node)) {
+      if (cause.empty()) cause = "its contract changed";
+      snapshot.unchecked[i] = std::bind_front(check_kept_rows, release, i, *old->version);
+    }
     if (cause.empty() && waiting != node.inputs.end()) cause = definition.nodes[*waiting].name + " is stale";
     if (!cause.empty()) snapshot.stale[i] = std::move(cause);
   }
@@ -89,8 +110,7 @@ Served open_served(Workspace& workspace, std::string_view name, bool or_failed) 
   if (number.text() == snapshot.run.release) return served;
 
   const Workspace& project = served.project.emplace(at_release(workspace, load_release(store.catalog, number)));
-  engine::Engine engine(project.engine_options());
-  redefine(workspace, load_with_vars_of(project, engine, snapshot.run), snapshot);
+  redefine(workspace, std::make_shared<DryRun>(store, project, snapshot.run), snapshot);
   snapshot.later_release = number.text();
   return served;
 }

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.stories.project import ENDLESS, view
+from tests.stories.project import ENDLESS, view, with_header
 
 
 def numbers(project):
@@ -100,3 +100,21 @@ def test_a_refresh_does_not_replace_a_release_that_was_published_meanwhile(shop,
     assert report["error"]["code"] == "BUSY" if edited else report["release"] == "1.1"
     assert numbers(shop)[0] == newest
     assert shop.value("from label") == 1
+
+
+def test_a_read_under_a_later_contract_checks_the_columns_that_it_uses(shop):
+    shop.refresh()
+    columns = {"amount": {"min": 10}, "id": {"unique": True}}
+    shop.models(
+        orders=with_header("select id, customer, amount from raw.orders", columns=columns),
+        ids=view("select id from orders"),
+        amounts=view("select amount as paid from orders"),
+    )
+    shop.run("publish")
+    assert shop.rows("select id, customer from orders order by id") == [(1, 1), (2, 1), (3, 2)]
+    assert shop.value("select count(*) from ids") == 3
+    for sql in ("from orders", "select id from orders where amount > 0", "from amounts"):
+        error = shop.refusal("query", sql)
+        assert (error["code"], error["file"]) == ("WAITS_FOR_REFRESH", "models/orders.sql")
+        assert "1 row" in error["message"]
+    assert shop.value("select min(amount) from orders", "--run", shop.live()) == 5
