@@ -6,6 +6,8 @@ import signal
 import socket
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 USER = "reader"
@@ -55,6 +57,11 @@ class Postgres:
         made = self._start("initdb", data, f"--username={USER}", f"--pwfile={secret}", *options)
         if made.wait() != 0:
             raise RuntimeError((self._folder / "log").read_text())
+        self._serve()
+        return self
+
+    def _serve(self) -> None:
+        data = self._folder / "data"
         settings = {
             "listen_addresses": "127.0.0.1",
             "port": self.port,
@@ -70,7 +77,14 @@ class Postgres:
                 self._server.kill()
                 raise RuntimeError((self._folder / "log").read_text())
             time.sleep(0.05)
-        return self
+
+    @contextmanager
+    def stopped(self) -> Iterator[Path]:
+        """Shuts down cleanly, gives the folder of its files, and starts again."""
+        self._server.send_signal(signal.SIGINT)
+        self._server.wait()
+        yield self._folder / "data"
+        self._serve()
 
     def __exit__(self, *_: object) -> None:
         self._server.send_signal(signal.SIGQUIT)

@@ -19,10 +19,19 @@ std::string attempts_text(int attempts) {
   return attempts == 1 ? "" : fmt(" ({})", counted(attempts, "attempt"));
 }
 
+void wait(Seconds length, const Cancellation& cancellation) {
+  for (const Stopwatch waited; waited.seconds() < length.count(); cancellation.check()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
 Outcome follow(Transfer transfer, const Request& request, const Cancellation& cancellation) {
+  Headers lasting = transfer.headers;
+  transfer.headers.insert(request.conditions.begin(), request.conditions.end());
   for (int hop = 0; hop <= most_redirects; ++hop) {
     const auto here = origin_of(transfer.url);
     auto outcome = perform(transfer, request, cancellation);
+    outcome.response.redirected = hop > 0;
     const int status = outcome.response.status;
     const bool keeps_method = status == 307 || status == 308;
     if (!outcome.failure.empty() || outcome.redirect.empty() || !(keeps_method || (status >= 301 && status <= 303))) {
@@ -33,16 +42,14 @@ Outcome follow(Transfer transfer, const Request& request, const Cancellation& ca
     if (here.starts_with("https:") && there.starts_with("http:")) {
       return {.failure = "the server redirects from HTTPS to plain HTTP, which is not followed"};
     }
-    if (there != here) transfer.headers.clear();
+    if (outcome.response.retry_after > request.longest_wait) return outcome;
+    wait(outcome.response.retry_after, cancellation);
+    // A request that names no content coding accepts any.
+    if (there != here) std::erase_if(lasting, [](const auto& header) { return header.first != "accept-encoding"; });
+    transfer.headers = lasting;
     transfer.url = outcome.redirect;
   }
   return {.failure = fmt("the server redirects more than {} times", most_redirects)};
-}
-
-void wait(Seconds length, const Cancellation& cancellation) {
-  for (const Stopwatch waited; waited.seconds() < length.count(); cancellation.check()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
 }
 
 Response exchange(const Transfer& transfer, const Request& request, const Cancellation& cancellation) {

@@ -21,6 +21,7 @@ using Seconds = std::chrono::duration<double>;
 struct Request {
   std::string url;
   Headers headers;        ///< Sent only to the scheme, host and port of `url`, and not where a redirect leaves those.
+  Headers conditions;     ///< Sent only to `url` itself, since a validator says nothing of another resource.
   Seconds timeout{30};    ///< The longest that the server may stay silent.
   Seconds time_limit{0};  ///< For the whole of one attempt; 0 for none.
   int retries = 3;        ///< After a broken connection, a time-out, or the status 408, 429, 500, 502, 503 or 504.
@@ -35,6 +36,10 @@ struct Response {
   /// The answer said where its body ends. Otherwise a cut connection looks like the end.
   bool framed = true;
   Seconds retry_after{0};
+  /// It is of another address than the one that was asked for.
+  bool redirected = false;
+  /// From its `Last-Modified` to its `Date`; 0 if it lacks either.
+  Seconds unchanged_for{0};
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   /// Empty if the answer has no such header.

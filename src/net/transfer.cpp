@@ -36,6 +36,7 @@ struct Curl {
   decltype(&curl_url_cleanup) close_url = HEADRACE_FUNCTION(library, curl_url_cleanup);
   decltype(&curl_url_set) set_url = HEADRACE_FUNCTION(library, curl_url_set);
   decltype(&curl_url_get) get_url = HEADRACE_FUNCTION(library, curl_url_get);
+  decltype(&curl_getdate) parse_date = HEADRACE_FUNCTION(library, curl_getdate);
   decltype(&curl_free) free = HEADRACE_FUNCTION(library, curl_free);
 };
 
@@ -113,6 +114,15 @@ bool may_pass(CURLcode code) {
       code);
 }
 
+/// Nothing unless both are HTTP dates, and 0 if `to` is the earlier.
+std::optional<Seconds> time_between(const std::string& from, const std::string& to) {
+  if (!from.contains(':') || !to.contains(':')) return std::nullopt;
+  const auto start = curl().parse_date(from.c_str(), nullptr);
+  const auto end = curl().parse_date(to.c_str(), nullptr);
+  if (start < 0 || end < 0) return std::nullopt;
+  return std::chrono::seconds(std::max(start, end) - start);
+}
+
 Response response_of(CURL* handle, std::int64_t bytes) {
   long status = 0;
   curl_off_t retry_after = 0;
@@ -124,10 +134,16 @@ Response response_of(CURL* handle, std::int64_t bytes) {
     auto& value = response.headers[lower(header->name)];
     value.append(value.empty() ? "" : ", ").append(header->value);
   }
+  // The server's dates are by its own clock.
+  const std::string date = response.header("date");
+  response.retry_after = time_between(date, response.header("retry-after")).value_or(response.retry_after);
+  response.unchanged_for = time_between(response.header("last-modified"), date).value_or(Seconds(0));
+  curl_off_t length = -1;
+  curl().get(handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
   long version = 0;
   curl().get(handle, CURLINFO_HTTP_VERSION, &version);
-  response.framed = version >= CURL_HTTP_VERSION_2_0 || response.headers.contains("content-length") ||
-                    lower(response.header("transfer-encoding")).contains("chunked");
+  response.framed = version >= CURL_HTTP_VERSION_2_0 || length >= 0 ||
+                    lower(response.header("transfer-encoding")).ends_with("chunked");
   return response;
 }
 

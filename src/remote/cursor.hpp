@@ -15,7 +15,7 @@ namespace headrace::remote {
 /// Where a source's next fetch goes on. It is part of a landing, and so is committed with the rows or not at all.
 struct Cursor {
   project::Origin origin = project::Origin::Url;
-  /// Of what is read, and of how a window or a stream moves through it.
+  /// Of what is read, and of how a window or a stream moves through it, or which Delta version is chosen.
   Digest declaration;
   Digest course;
   /// Some fetch has succeeded, and some has brought rows.
@@ -38,6 +38,11 @@ struct Cursor {
   Timestamp through;
   /// Of a stream: the greatest value that has landed.
   std::optional<std::string> bookmark;
+  /// Of a stream: some row was seen to change at the source and keep its bookmark.
+  bool edited = false;
+  /// Of a stream from PostgreSQL: the server that its rows are known to be from (see `postgres::Server`).
+  std::string lineage;
+  std::string started;
   /// Of a stream from tables: the oldest transaction that was still open, and the tables' ids.
   std::uint64_t horizon = 0;
   std::vector<std::string> tables;
@@ -47,7 +52,8 @@ struct Cursor {
   auto fields(this auto& self) {
     return std::tie(self.origin, self.declaration, self.course, self.read, self.written, self.all_bytes, self.all_rows,
                     self.all_seconds, self.last_bytes, self.etag, self.last_modified, self.digest, self.version,
-                    self.through, self.bookmark, self.horizon, self.tables, self.buckets);
+                    self.through, self.bookmark, self.edited, self.lineage, self.started, self.horizon, self.tables,
+                    self.buckets);
   }
 };
 

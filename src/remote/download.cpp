@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "base/fmt.hpp"
 #include "base/text.hpp"
@@ -11,11 +12,12 @@
 namespace headrace::remote {
 namespace {
 
-net::Request request_for(const project::Remote& remote, const std::string& url, net::Headers headers) {
-  headers["accept-encoding"] = "gzip";
+net::Request request_for(const project::Remote& remote, const std::string& url, const net::Headers& conditions) {
+  net::Headers headers{{"accept-encoding", "gzip"}};
   for (const auto& [name, value] : remote.headers) headers[lower(name)] = net::with_variables(value);
   return {.url = net::with_variables(url),
           .headers = std::move(headers),
+          .conditions = conditions,
           .timeout = std::chrono::seconds(remote.timeout_seconds),
           .retries = remote.retries};
 }
@@ -31,6 +33,17 @@ bool starts_a_table(const fs::path& file) {
   std::ifstream(file, std::ios::binary).read(line.data(), std::ssize(line));
   const auto end = line.find_first_of("\r\n");
   return line.find_first_of(",;\t|") < end && end != std::string::npos;
+}
+
+/// `codings` lists all that were applied, as in `zstd, gzip`.
+bool can_decode(std::string codings, const fs::path& file) {
+  std::ranges::replace(codings, ',', ' ');
+  std::istringstream words(lower(codings));
+  for (std::string coding; words >> coding;) {
+    if (coding == "identity") continue;
+    if ((coding != "gzip" && coding != "x-gzip" && coding != "zstd") || !sources::is_compressed(file)) return false;
+  }
+  return true;
 }
 
 /// The header is as in `<address>; rel="prev", <address>; rel="next last"`.
@@ -49,13 +62,15 @@ bool links_to_next(std::string_view links) {
 
 }  // namespace
 
-Download download(Haul& haul, const std::string& url, const std::string& name, const net::Headers& conditions) {
+Download download(Haul& haul, const std::string& url, const std::string& name, const Terms& terms) {
   const fs::path file = haul.new_path("part");
-  const net::Request request = request_for(haul.remote, url, conditions);
+  const net::Request request = request_for(haul.remote, url, terms.conditions);
   Download answer{net::download(request, file, haul.site.cancellation)};
   const net::Response& response = answer.response;
   const int status = response.status;
-  if (status == 204 || status == 404 || (status == 304 && !conditions.empty())) return answer;
+  if (status == 204 || status == 404 || (status == 304 && !terms.conditions.empty() && !response.redirected))
+    return answer;
+  if (terms.may_be_refused && (status == 400 || status == 416 || status == 422)) return answer;
   const std::string partition = name.empty() ? "" : " for " + name;
   if (status != 200 && status != 203) {
     throw Error(Code::SourceUnreachable, fmt("{}{}{}", response.described(), partition,
@@ -65,9 +80,12 @@ Download download(Haul& haul, const std::string& url, const std::string& name, c
   haul.bytes += response.bytes;
   const std::string description = "the answer" + partition;
   const bool checks_itself = response.framed || sources::is_compressed(file);
-  const std::string encoding = lower(response.header("content-encoding"));
-  if (!encoding.empty() && encoding != "identity" && response.bytes > 0 && !sources::is_compressed(file))
-    throw Error(Code::SourceMalformed, description + " has a Content-Encoding other than gzip or zstd");
+  if (!response.framed && response.bytes == 0)
+    throw Error(Code::SourceUnreachable,
+                description + " is empty and does not give its length, so it was probably cut off");
+  if (response.bytes > 0 && !can_decode(response.header("content-encoding"), file))
+    throw Error(Code::SourceMalformed,
+                description + " has a Content-Encoding other than gzip or zstd, or is not so encoded");
   const std::string_view path = std::string_view(request.url).substr(0, request.url.find_first_of("?#"));
   answer.body = take_delivery(haul, name, description, file, path);
 

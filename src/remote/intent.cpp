@@ -57,7 +57,9 @@ class Planner {
     Cursor declared;
     note_declaration(source_, site_, declared);
     const bool rests = remote_.movement == Movement::Closed || remote_.movement == Movement::Snapshot;
-    const bool same = declared.declaration == cursor_->declaration && (rests || declared.course == cursor_->course);
+    // A Delta table follows its log to any version, unless it rests. Other sources have no course while they rest.
+    const bool bound = remote_.origin == Origin::Delta ? rests && remote_.version != cursor_->version : !rests;
+    const bool same = declared.declaration == cursor_->declaration && (declared.course == cursor_->course || !bound);
     if (same && site_.parts.intact(last_->version)) return true;
     if (remote_.movement.value_or(Movement::Poll) == Movement::Poll || !cursor_->written) return false;
     throw Error(
@@ -144,6 +146,7 @@ void note_declaration(const project::Source& source, const sources::Site& site, 
                            .add(remote.query)
                            .finish();
   Hasher course;
+  if (remote.version) course.add(std::to_string(*remote.version));
   if (remote.movement == Movement::Stream) course.add(lower(remote.bookmark)).add(remote.start);
   if (remote.movement == Movement::Window)
     course.add(name_of(remote.grain)).add(remote.start).add(site.engine.timezone());

@@ -8,6 +8,7 @@
 namespace headrace::remote {
 
 void fetch_url(Haul& haul, Timestamp now);
+void fetch_url_stream(Haul& haul);
 void fetch_postgres(Haul& haul, Timestamp now);
 void fetch_delta(Haul& haul, const DeltaState& table);
 

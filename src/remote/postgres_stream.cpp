@@ -3,6 +3,7 @@
 #include "base/fmt.hpp"
 #include "base/text.hpp"
 #include "engine/quote.hpp"
+#include "postgres/server.hpp"
 #include "remote/postgres_reader.hpp"
 #include "remote/stream.hpp"
 
@@ -12,8 +13,10 @@ namespace headrace::remote {
 namespace {
 
 constexpr int kBuckets = 256;
-/// Up to this many rows, reading all of a query again costs too little to refuse.
+/// Up to this many rows, reading all of them again costs too little to refuse.
 constexpr std::int64_t kFewRows = 100'000;
+/// How many of the rows that were written last are held against the landed ones after a restart.
+constexpr int kWitnesses = 1000;
 /// Transaction ids have 32 bits in a row, and can be compared only this far apart.
 constexpr std::uint64_t kFarthestTransaction = 2'000'000'000;
 
@@ -25,11 +28,17 @@ class Stream {
         column_(reader.ordered_column(haul.remote.bookmark, "bookmark")),
         bookmark_(engine::quote_name(column_.name)),
         before_(haul.cursor),
+        landed_(rows_in(haul.pieces)),
         key_(haul.remote.key.empty() ? reader.relation.primary_key : haul.remote.key) {
     for (std::string& name : key_) name = named_column(haul.schema, name, "key").name;
   }
 
   void run() {
+    const postgres::Server server = postgres::server_of(reader_.session);
+    if (before_.bookmark && !server.lineage.empty() && !before_.lineage.empty() && server.lineage != before_.lineage)
+      require_resync("the database has been restored, or another server has taken its place");
+    if (!server.lineage.empty()) haul_.cursor.lineage = server.lineage;
+
     const std::string floor = floor_condition();
     // Rows with no bookmark are asked for so that they are refused, and not missed.
     const std::string past = before_.bookmark ? fmt("({} OR {} IS NULL)", compared(">", before_), bookmark_) : "true";
@@ -40,17 +49,45 @@ class Stream {
     const std::string doubt = !reader_.relation.tables.empty() ? written_since_horizon()
                               : floor.empty()                  ? in_changed_buckets()
                                                                : "true";
-    if (!before_.bookmark || doubt == "false") return;
+    if (before_.bookmark && doubt != "false") land_late(floor, doubt);
+
+    const bool restarted = before_.bookmark && server.started != before_.started;
+    if (restarted && !reader_.relation.tables.empty()) require_same_history(floor);
+    // A restored table may hand out the landed bookmarks again until it has passed them.
+    if (!restarted || rows_in(fresh) > 0) haul_.cursor.started = server.started;
+  }
+
+ private:
+  void land_late(const std::string& floor, const std::string& doubt) {
+    const std::string& from = reader_.relation.sql;
     std::string condition = fmt("{} AND {}({})", compared("<=", before_), floor, doubt);
-    if (key_.empty())
-      condition = fmt("{0} IN (SELECT {0} FROM {1} WHERE {2})", bookmark_, reader_.relation.sql, condition);
+    if (key_.empty()) condition = fmt("{0} IN (SELECT {0} FROM {1} WHERE {2})", bookmark_, from, condition);
+    if (!reader_.relation.tables.empty() && floor.empty() && landed_ > kFewRows) {
+      const std::int64_t rows =
+          std::stoll(reader_.session.query(fmt("SELECT count(*) FROM {} WHERE {}", from, condition)).at(0).at(0));
+      if (rows == 0) return;
+      if (rows > landed_ / 2)
+        require_resync("most of the table's earlier rows have been written again and it has no `lookback`");
+    }
     const Pieces late = not_landed(haul_, reader_.read(haul_, condition), key_);
     if (rows_in(late) > 0)
       haul_.notes.push_back(fmt("{} committed late, at or below the last bookmark", counted(rows_in(late), "row")));
     append(haul_, late);
   }
 
- private:
+  /// A copy of the server's files that was put back uses transaction ids a second time. What those wrote looks older
+  /// than the horizon, and is the youngest of all that does.
+  void require_same_history(const std::string& floor) {
+    const Pieces witnesses =
+        reader_.read(haul_, fmt("(tableoid, ctid) IN (SELECT tableoid, ctid FROM {} WHERE {} AND {}age(xmin) > {} "
+                                "ORDER BY age(xmin) LIMIT {})",
+                                reader_.relation.sql, compared("<=", before_), floor, horizon_age(), kWitnesses));
+    if (rows_in(not_landed(haul_, witnesses, key_)) > 0 || haul_.cursor.edited != before_.edited)
+      require_resync("the server has restarted with other rows than those that landed, as after a restore");
+  }
+
+  [[nodiscard]] std::string horizon_age() const { return fmt("age('{}'::xid)", before_.horizon & 0xffff'ffffU); }
+
   [[nodiscard]] std::string compared(std::string_view sign, const Cursor& cursor) const {
     return cursor.bookmark ? fmt("{} {} {}", bookmark_, sign, engine::quote_text(*cursor.bookmark)) : "false";
   }
@@ -92,8 +129,8 @@ class Stream {
     if (next < before_.horizon) require_resync("the database has gone back to an earlier state");
     if (next - before_.horizon > kFarthestTransaction) require_resync("two billion transactions have passed");
     if (next == before_.horizon) return "false";
-    return fmt("age(xmin) BETWEEN 0 AND age('{}'::xid) OR tableoid <> ALL ('{{{}}}'::oid[])",
-               before_.horizon & 0xffff'ffffU, join(before_.tables, ","));
+    return fmt("age(xmin) BETWEEN 0 AND {} OR tableoid <> ALL ('{{{}}}'::oid[])", horizon_age(),
+               join(before_.tables, ","));
   }
 
   /// The rows of a query do not say who wrote them. The server sums their hashes by bucket, and a bucket whose sum is
@@ -127,6 +164,7 @@ class Stream {
   const engine::Column& column_;
   std::string bookmark_;
   Cursor before_;
+  std::int64_t landed_;
   std::vector<std::string> key_;
 };
 

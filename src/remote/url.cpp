@@ -11,7 +11,6 @@
 #include "remote/download.hpp"
 #include "remote/origins.hpp"
 #include "remote/sharing.hpp"
-#include "remote/stream.hpp"
 
 namespace headrace::remote {
 namespace {
@@ -33,6 +32,23 @@ std::int64_t mark_of(const project::Remote& remote) {
   return static_cast<std::int64_t>(hasher.finish().low & 0xffffU);
 }
 
+/// A 304 may describe something else than what landed, as when an older file has been put back.
+bool vouches_for_another(const net::Response& response, const Cursor& cursor) {
+  const auto differs = [&](const std::string& name, const std::string& kept) {
+    return !kept.empty() && response.headers.contains(name) && response.header(name) != kept;
+  };
+  return response.status == 304 && (differs("etag", cursor.etag) || differs("last-modified", cursor.last_modified));
+}
+
+/// Only strong validators change whenever the rows do. A file that changed in the second of its answer may change again
+/// and keep that time, and what a redirect led to is not what the next request asks about.
+void keep_validators(const net::Response& response, Cursor& cursor) {
+  const std::string etag = response.header("etag");
+  cursor.etag = response.redirected || etag.starts_with("W/") ? "" : etag;
+  const bool settled = !response.redirected && response.unchanged_for >= net::Seconds(1);
+  cursor.last_modified = settled ? response.header("last-modified") : "";
+}
+
 void fetch_whole(Haul& haul) {
   Cursor& cursor = haul.cursor;
   net::Headers conditions;
@@ -42,7 +58,8 @@ void fetch_whole(Haul& haul) {
     if (!cursor.etag.empty()) conditions["if-none-match"] = cursor.etag;
     if (!cursor.last_modified.empty()) conditions["if-modified-since"] = cursor.last_modified;
   }
-  const Download answer = download(haul, haul.remote.location, "", conditions);
+  Download answer = download(haul, haul.remote.location, "", {.conditions = conditions});
+  if (vouches_for_another(answer.response, cursor)) answer = download(haul, haul.remote.location, "");
   const net::Response& response = answer.response;
   require_found(answer);
   require_last_page(answer);
@@ -50,11 +67,7 @@ void fetch_whole(Haul& haul) {
   if (!answer.body || is_blank(*answer.body))
     throw Error(Code::SourceMissing, "the answer is empty, without even a header");
 
-  cursor.etag = response.header("etag");
-  // A file that changed in the second of its answer may change again and keep that time.
-  const std::string date = response.header("date");
-  const bool settled = !date.empty() && response.header("last-modified") != date;
-  cursor.last_modified = settled ? response.header("last-modified") : "";
+  keep_validators(response, cursor);
   cursor.last_bytes = response.bytes;
   if (std::exchange(cursor.digest, answer.body->digest) == answer.body->digest) return;
   const engine::Schema before = haul.schema;
@@ -62,25 +75,6 @@ void fetch_whole(Haul& haul) {
   Pieces fresh = read_deliveries(haul, {*answer.body}, true);
   if (haul.schema != before) return void(haul.pieces = std::move(fresh));
   share_unchanged(haul, std::move(old), std::move(fresh));
-}
-
-void fetch_stream(Haul& haul) {
-  // A server may send a page at a time, so it is asked until it has nothing further.
-  for (bool first = true;; first = false) {
-    const std::optional<std::string> asked = haul.cursor.bookmark;
-    const Download answer = download(haul, address_after(haul.remote, asked.value_or(haul.remote.start)), "");
-    require_found(answer);
-    if (!answer.body) break;
-    const Pieces page = read_deliveries(haul, {*answer.body}, false);
-    const Pieces fresh = not_landed(haul, page, haul.remote.key);
-    if (first && rows_in(fresh) > 0) haul.compact();
-    append(haul, fresh);
-    haul.cursor.read = true;
-    if (haul.cursor.bookmark != asked) continue;
-    require_last_page(answer);
-    break;
-  }
-  haul.cursor.last_bytes = haul.bytes;
 }
 
 /// Rows that also belong to another partition's answer would land twice.
@@ -150,7 +144,7 @@ void fetch_window(Haul& haul, Timestamp now) {
 
 void fetch_url(Haul& haul, Timestamp now) {
   if (haul.remote.movement == project::Movement::Window) return fetch_window(haul, now);
-  haul.remote.movement == project::Movement::Stream ? fetch_stream(haul) : fetch_whole(haul);
+  haul.remote.movement == project::Movement::Stream ? fetch_url_stream(haul) : fetch_whole(haul);
 }
 
 }  // namespace headrace::remote

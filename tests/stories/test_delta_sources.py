@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
+from tests.stories.checked import QUARANTINED, flagged
 from tests.stories.remote import declare, fails, moved, source
 
 
@@ -182,3 +183,30 @@ def test_what_is_not_supported_is_refused_by_name(project, lake):
     fails(project, "SOURCE_MALFORMED", path.name)
     path.rename(path.with_name(f"{2:020}.json"))
     fails(project, "SOURCE_MALFORMED", "commit 1 is not in the log")
+
+
+@pytest.mark.parametrize("mode", ["closed", "snapshot"])
+def test_another_version_of_a_resting_table_needs_a_resync(project, lake, mode):
+    for first in (0, 4, 8):
+        write_deltalake(lake, batch(first), mode="append")
+    declare(project, delta="lake", version=0, refresh=mode)
+    project.refresh()
+    for keys in ({"version": 1}, {}, {"version": 0}):
+        declare(project, delta="lake", refresh=mode, **keys)
+        fails(project, "RESYNC_REQUIRED", "declaration has changed")
+        project.json("resync")
+        assert_same_rows(project, lake, keys.get("version"))
+
+
+def test_rows_that_break_a_check_stay_in_quarantine_until_they_are_mended(project, lake):
+    write_deltalake(lake, batch(-1))
+    declare(project, delta="lake", columns={"n": {"min": 0}}, on_violation="quarantine")
+    project.models(total="select sum(n)::int from raw.t")
+    project.refresh(exits=QUARANTINED)
+    write_deltalake(lake, batch(3), mode="append")
+    project.refresh("--verify", exits=QUARANTINED)
+    assert project.value("from total") == 21
+    assert flagged(project, "quarantine.raw.t") == [(-1, "min(n)")]
+    DeltaTable(lake).update({"n": "100"}, predicate="n < 0")
+    project.refresh("--verify")
+    assert project.value("from total") == 121

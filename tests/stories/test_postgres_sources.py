@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.stories.checked import QUARANTINED, flagged
 from tests.stories.project import wait_until
 from tests.stories.remote import declare, fails, holds_nowhere, moved, source
 from tests.stories.servers import Relay
@@ -311,3 +312,33 @@ def test_a_stream_finds_the_rows_that_a_policy_reveals(project, database):
     assert moved(project.refresh()) == (2, 0)
     database.run("alter policy few on t using (true)")
     assert moved(project.refresh()) == (1, 0)
+
+
+def test_a_table_that_was_written_again_is_not_fetched_whole(project, database):
+    database.run(
+        "create table t (seq int primary key, v int);"
+        "insert into t select generate_series(1, 100001), 0"
+    )
+    declare(project, **TABLE, **STREAM)
+    project.refresh()
+    database.run("insert into t values (0, 0)")
+    assert moved(project.refresh()) == (1, 0)
+    database.run("update t set v = v")
+    with Relay(database.port) as relay:
+        project.env["DB"] = database.url.replace(str(database.port), str(relay.port))
+        fails(project, "RESYNC_REQUIRED", "written again", "`lookback`")
+        declare(project, **TABLE, **STREAM, lookback=10)
+        assert project.refresh()["unchanged"]
+        assert relay.received < 100_000
+
+
+def test_rows_that_break_a_check_go_to_quarantine_and_the_stream_goes_on(project, database):
+    database.run("create table t (seq int, n int); insert into t values (1, 5), (3, -5)")
+    declare(project, **TABLE, **STREAM, columns={"n": {"min": 0}}, on_violation="quarantine")
+    project.models(total="select sum(n)::int from raw.t")
+    project.refresh(exits=QUARANTINED)
+    assert project.value("from total") == 5
+    database.run("insert into t values (2, -1), (4, 7)")
+    project.refresh("--verify", exits=QUARANTINED)
+    assert project.value("from total") == 12
+    assert flagged(project, "quarantine.raw.t", "seq") == [(2, "min(n)"), (3, "min(n)")]
