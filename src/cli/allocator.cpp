@@ -3,8 +3,9 @@
 #include <cstdlib>
 #include <new>
 
-// Replaces `new` and `delete` for the whole process; the library's other forms call these. DuckDB plans a statement with
-// thousands of small allocations, at which mimalloc is quick. Large ones it keeps for too long to stay under a limit.
+// Replaces `new` and `delete` for the whole process; the library's other forms call these. DuckDB plans a statement
+// with thousands of small allocations, at which mimalloc is quick. Large ones it keeps for too long to stay under a
+// limit.
 
 void* operator new(std::size_t size) {
   constexpr std::size_t kLargestSmall = 1024;
