@@ -18,7 +18,8 @@ constexpr std::int64_t kPartStride = std::int64_t{1} << 40;
 struct Sides {
   std::string before;
   std::string after;
-  bool share_row_groups = false;
+  /// Of `after`.
+  std::int64_t rows = 0;
 };
 
 std::string in_ranges(const std::string& placed, const std::vector<engine::RowRange>& ranges) {
@@ -30,7 +31,7 @@ std::string in_ranges(const std::string& placed, const std::vector<engine::RowRa
 
 /// A file that was appended to, or edited in place, keeps most of its row groups byte for byte.
 Sides sides_of(Draft& draft, const Version& before, const Version& after) {
-  Sides sides{draft.placed_scan(before), draft.placed_scan(after)};
+  Sides sides{draft.placed_scan(before), draft.placed_scan(after), after.rows()};
   const auto is_one_large_file = [&](const Version& version) {
     return version.files().size() == 1 && version.rows() >= draft.execution().definition.config.sizes.large();
   };
@@ -39,7 +40,9 @@ Sides sides_of(Draft& draft, const Version& before, const Version& after) {
   const store::Parts& parts = draft.execution().store.parts;
   const auto unshared = unshared_rows(connection, parts.path(before.parts[0]), parts.path(after.parts[0]));
   if (!unshared) return sides;
-  return {in_ranges(sides.before, unshared->first), in_ranges(sides.after, unshared->second), true};
+  std::int64_t rows = 0;
+  for (const auto& [first, end] : unshared->second) rows += end - first;
+  return {in_ranges(sides.before, unshared->first), in_ranges(sides.after, unshared->second), rows};
 }
 
 /// Whether half of some rows from three places in `before` are in `after`.
@@ -92,7 +95,9 @@ RowDifference difference(Draft& draft, const Version& before, const Version& aft
 
 std::optional<RowDifference> difference_if_alike(Draft& draft, const Version& before, const Version& after) {
   const Sides sides = sides_of(draft, before, after);
-  if (!sides.share_row_groups && !seem_alike(draft, before, after)) return std::nullopt;
+  // Beyond this, comparing the rows and then finding them in each reader takes longer than computing the readers.
+  if (sides.rows > 20 * draft.execution().definition.config.sizes.large()) return std::nullopt;
+  if (sides.rows == after.rows() && !seem_alike(draft, before, after)) return std::nullopt;
   return compare(draft, after.schema, sides);
 }
 

@@ -147,3 +147,13 @@ def test_a_lost_deletion_list_is_damage_and_the_table_is_computed_again(large):
     assert [each["path"] for each in large.json("verify", exits=1)["damage"]] == [deletions]
     assert large.refresh().model("m")["action"] == "computed"
     assert large.value("select count(*) from m") == 299999
+
+
+def test_a_file_with_too_many_rows_to_compare_is_computed_in_full(large):
+    large.configure(incremental={"compare_from": 1000})
+    large.models(m="select id, amount from raw.orders")
+    large.refresh()
+    save(large, "orders.parquet", f"from ({ORDERS}) where id <> 0")
+    assert large.refresh().model("m")["action"] == "computed"
+    save(large, "orders.parquet", f"from ({ORDERS}) where id not in (0, 299999)")
+    follows(large)
