@@ -42,15 +42,6 @@ Schema used_columns(const sql::InputColumns& used, NodeIndex input, const Schema
   return columns;
 }
 
-/// The two versions, without the rows that they plainly share.
-std::pair<Version, Version> unshared(Execution& execution, NodeIndex input, const Version& old) {
-  const Version& current = execution.slots[input].version.value();
-  if (old.schema != current.schema || old.hive != current.hive) return {old, current};
-  const engine::Change change = execution.row_changes->narrowed(input, old, Effort::Lists);
-  const auto with = [&](const std::vector<engine::Part>& parts) { return Version{old.schema, parts, true, old.hive}; };
-  return {with(change.removed), with(change.added)};
-}
-
 /// Hashes each row's projection, since digests of single columns would miss values that moved between rows.
 Digest projection_sum(Execution& execution, engine::Connection& connection, const Version& version,
                       const Schema& columns) {
@@ -100,7 +91,7 @@ bool uses_only_unchanged_columns(Execution& execution, NodeIndex index, const st
     const Version& current = execution.slots[at].version.value();
     const Schema columns = used_columns(used, at, current.schema);
     if (columns != used_columns(used, at, old.schema)) return false;
-    const auto [lost, gained] = unshared(execution, at, old);
+    const auto [lost, gained] = execution.row_changes->unshared(at, old);
     return projection_sum(execution, connection, lost, columns) ==
            projection_sum(execution, connection, gained, columns);
   });

@@ -55,4 +55,12 @@ Change RowChanges::narrowed(NodeIndex input, const Version& before, Effort effor
   return rows;
 }
 
+std::pair<Version, Version> RowChanges::unshared(NodeIndex input, const Version& before) {
+  const Version& now = execution_.slots[input].version.value();
+  if (before.schema != now.schema || before.hive != now.hive) return {before, now};
+  const Change change = narrowed(input, before, Effort::Lists);
+  const auto with = [&](const std::vector<Part>& parts) { return Version{now.schema, parts, true, now.hive}; };
+  return {with(change.removed), with(change.added)};
+}
+
 }  // namespace headrace::refresh

@@ -27,6 +27,9 @@ class RowChanges {
   /// of its sides. Its parts are to be read as those of a mixed version.
   engine::Change narrowed(NodeIndex input, const engine::Version& before, Effort effort);
 
+  /// `before` and the table of `input` now, without the rows that they plainly share.
+  std::pair<engine::Version, engine::Version> unshared(NodeIndex input, const engine::Version& before);
+
  private:
   /// The change in two shares, each narrowed at most once.
   struct Known {

@@ -112,17 +112,11 @@ void Timeline::mark(const store::KeyPart& basis, const std::vector<Reach>& known
   // Where parts were replaced, most rows may have stayed. If the earlier ones are gone, all count as changed.
   if (std::ranges::any_of(added, [&](Interval interval) { return removed.contains(interval); })) {
     store::Store& store = build_.execution.store;
-    if (const auto before = store::find_version(store.catalog, basis.version.value());
-        before && before->hive == version_.hive) {
-      if (store.parts.intact(before->with(change_between(*before, version_).removed))) {
-        const engine::Change change = build_.execution.row_changes->narrowed(input_.node, *before, Effort::Lists);
-        const auto rows_in = [&](const std::vector<engine::Part>& parts) {
-          return Version{version_.schema, parts, true, version_.hive};
-        };
-        return marks.insert_range(
-            reach_of(differing_times(build_, rows_in(change.removed), rows_in(change.added), input_.time_column))
-                .intervals);
-      }
+    const auto before = store::find_version(store.catalog, basis.version.value());
+    if (before && before->hive == version_.hive &&
+        store.parts.intact(before->with(change_between(*before, version_).removed))) {
+      const auto [lost, gained] = build_.execution.row_changes->unshared(input_.node, *before);
+      return marks.insert_range(reach_of(differing_times(build_, lost, gained, input_.time_column)).intervals);
     }
   }
   marks.insert_range(added);
