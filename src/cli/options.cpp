@@ -30,6 +30,11 @@ void add_run_option(Call& call, std::string& to) {
   call.add("--run", to, "A run other than the live one").shown_as("ID");
 }
 
+void add_table_of_run(Call& call, std::string& model, std::string& run) {
+  call.add("MODEL", model, "A model, source or seed").required();
+  add_run_option(call, run);
+}
+
 void add_run(Call& call, std::string& to) {
   call.add("RUN", to, "A run's id, its start or end, a preview's name, or 'live'").required();
 }

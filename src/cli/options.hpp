@@ -15,6 +15,8 @@ void add_yes(Call& call, bool& to);
 void add_major(Call& call, bool& to);
 /// `--run`; `to` starts as "live".
 void add_run_option(Call& call, std::string& to);
+/// A required MODEL, and `--run`.
+void add_table_of_run(Call& call, std::string& model, std::string& run);
 /// A required RUN.
 void add_run(Call& call, std::string& to);
 

@@ -37,8 +37,7 @@ int show_command(Call& call) {
 int why_command(Call& call) {
   std::string model;
   std::string run;
-  call.add("MODEL", model, "A model, source or seed").required();
-  add_run_option(call, run);
+  add_table_of_run(call, model, run);
   call.parse();
   Workspace workspace(call.folder);
   return answer(call, why(workspace, model, run));

@@ -9,8 +9,7 @@ using workspace::Workspace;
 int parts_command(Call& call) {
   std::string model;
   std::string run;
-  call.add("MODEL", model, "A model, source or seed").required();
-  add_run_option(call, run);
+  add_table_of_run(call, model, run);
   call.parse();
   Workspace workspace(call.folder);
   return answer(call, stored_table(workspace, model, run));
